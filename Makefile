@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+HOST_VERSION := 2.1.358
+
+.PHONY: install demo test lint bench index host lock example
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --require-hashes -r requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+index: install
+	$(BIN)/python build_index.py
+
+demo: index
+	$(BIN)/python demo/session.py
+
+test: install host
+	$(BIN)/python -m pytest -n auto
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: install
+	$(BIN)/python -m bench
+
+# The real Claude Code, for tests/real_host. Where it cannot be had, those tests skip and say why.
+host:
+	@test -e .host/$(HOST_VERSION) || ! command -v npm >/dev/null || test "$$(uname)" != Linux || \
+	  { npm install --prefix .host --silent --no-save --ignore-scripts @anthropic-ai/claude-code@$(HOST_VERSION) \
+	    && touch .host/$(HOST_VERSION); } || echo "Claude Code could not be installed."
+
+example: install
+	$(BIN)/python -c "from recall.host.wiring import example_settings; print(example_settings(), end='')" > settings.example.json
+
+lock:
+	uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 --generate-hashes \
+	  --custom-compile-command "make lock" -o requirements.lock

@@ -1,0 +1,52 @@
+"""JSON for the per-call path, where importing `json` (and with it `re`) would double the start-up time."""
+
+try:
+    from _json import encode_basestring_ascii as _quote
+except ImportError:
+    from json.encoder import encode_basestring_ascii as _quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Options:
+    strict = False
+    object_hook = object_pairs_hook = None
+    parse_int = int
+    parse_float = parse_constant = float
+
+
+def loads(text: str) -> "Any":
+    """Parse one JSON value, or raise ValueError."""
+    text = text.strip("\ufeff \t\r\n")
+    try:
+        from _json import make_scanner
+
+        value, end = make_scanner(_Options)(text, 0)  # type: ignore[arg-type]
+        if end == len(text):
+            return value
+    except RecursionError:
+        raise ValueError("JSON is nested too deeply") from None
+    except Exception:
+        pass  # The bare scanner may be absent, and fails differently in each Python version: let `json` decide.
+    import json
+
+    return json.loads(text)
+
+
+def dumps(value: object) -> str:
+    """ASCII JSON, so that no locale and no lone surrogate can garble it."""
+    if isinstance(value, str):
+        return _quote(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_quote(key)}: {dumps(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(dumps, value)) + "]"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int):
+        return str(value)
+    if value is None:
+        return "null"
+    raise TypeError(f"cannot write a {type(value).__name__} as JSON")

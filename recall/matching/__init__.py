@@ -1,0 +1,1 @@
+"""Rules, the compiled index and the matcher. Knows no host and reads no user files."""

@@ -1,0 +1,49 @@
+"""The literal text that must be present for a rule to match, which is what the index files it under."""
+
+from typing import NamedTuple
+
+from recall.matching import globs, keywords
+from recall.matching.rule import Rule
+from recall.matching.shell.patterns import CommandPattern, PatternError
+from recall.matching.shell.programs import Programs
+from recall.matching.text import fold
+
+
+class Anchor(NamedTuple):
+    """A match holds all of these literals, so any one of them can stand for the rule."""
+
+    channel: str
+    literals: list[str]
+
+
+class UnusablePatternError(ValueError):
+    pass
+
+
+def anchors_of(rule: Rule, programs: Programs) -> list[Anchor]:
+    """Anchors of which every match has at least one."""
+    try:
+        for glob in globs.split_list(rule.paths) if rule.paths else ():
+            globs.expand_braces(glob)
+        return [anchor for trigger in rule.triggers for anchor in _anchors(trigger, rule.pattern, programs)]
+    except (globs.GlobError, PatternError) as error:
+        raise UnusablePatternError(str(error)) from error
+
+
+def _anchors(trigger: str, pattern: str, programs: Programs) -> list[Anchor]:
+    if trigger in ("any", "content"):
+        return [Anchor("text", [fold(pattern)])]
+    if trigger == "error":
+        return [Anchor("error", [fold(pattern)])]
+    if trigger == "prompt":
+        return [Anchor("prompt", fold(pattern).split())]
+    if trigger == "keywords":
+        stems = keywords.stems(pattern)
+        if len(stems) < 2:
+            raise UnusablePatternError("on=keywords needs two or more words; for one word use on=any")
+        return [Anchor("text", [stem]) for stem in stems]
+    if trigger == "command":
+        command = CommandPattern(pattern, programs)
+        named = [Anchor("program", [fold(name)]) for name in command.program_literals()]
+        return [*named, Anchor("command", [fold(literal) for literal in command.outline_literals()])]
+    return [Anchor(trigger, [fold(literal)]) for literal in globs.required_literals(pattern)]

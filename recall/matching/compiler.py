@@ -1,0 +1,78 @@
+"""Writes the index that `index.py` reads. The same rules always give the same bytes."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
+
+from recall import fastjson
+from recall.matching.anchors import Anchor
+from recall.matching.index import MAGIC, PIECE
+from recall.matching.rule import Rule
+
+
+def compile_index(
+    rules: Sequence[tuple[Rule, list[Anchor]]],
+    *,
+    stamp: str = "",
+    enabled: bool = True,
+    pause: bool = True,
+    wrappers: Sequence[str] = (),
+) -> bytes:
+    channels = _file_under_rarest_literals([anchors for _, anchors in rules])
+    header = {"stamp": stamp, "enabled": enabled, "pause": pause, "wrappers": [*wrappers], "channels": [*channels]}
+    records = _blobs([_record(rule) for rule, _ in rules])
+    return MAGIC + _blobs([fastjson.dumps(header).encode(), records, *map(_literal_table, channels.values())])
+
+
+def _record(rule: Rule) -> bytes:
+    return _encode("\0".join([*rule.cells().values(), rule.lesson, "derived" if rule.derived else ""]))
+
+
+def _file_under_rarest_literals(anchors_by_rule: list[list[Anchor]]) -> dict[str, dict[str, list[int]]]:
+    """A thousand rules about `git` must not all become candidates for `git status`."""
+    uses = Counter(literal for anchor in chain.from_iterable(anchors_by_rule) for literal in anchor.literals)
+    channels: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for number, anchors in enumerate(anchors_by_rule):
+        for channel, literals in anchors:
+            rarest = literals[0] if len(literals) == 1 else min(literals, key=lambda text: (uses[text], -len(text)))
+            channels[channel][rarest].append(number)
+    return channels
+
+
+def _literal_table(rules_by_literal: dict[str, list[int]]) -> bytes:
+    literals = [literal for literal in rules_by_literal if literal]
+    encoded = [_encode(literal) for literal in literals]
+    return _blobs(
+        [
+            _blobs(encoded),
+            _blobs([_numbers(rules_by_literal[literal]) for literal in literals]),
+            _blobs(_buckets(encoded)),
+            _numbers(number for number, literal in enumerate(encoded) if len(literal) < PIECE),
+            _numbers(rules_by_literal.get("", ())),
+        ]
+    )
+
+
+def _buckets(literals: list[bytes]) -> list[bytes]:
+    """A hash table of (piece, literal number), with each literal under the piece that fewest others share."""
+    pieces = [[literal[at : at + PIECE] for at in range(len(literal) - PIECE + 1)] for literal in literals]
+    uses = Counter(chain.from_iterable(pieces))
+    buckets = [b""] * (2 * len(literals) + 1)
+    for number, choices in enumerate(pieces):
+        if choices:
+            piece = min(choices, key=uses.__getitem__)
+            buckets[array("I", piece)[0] % len(buckets)] += piece + _numbers([number])
+    return buckets
+
+
+def _blobs(blobs: list[bytes]) -> bytes:
+    return _numbers([len(blobs), *accumulate(map(len, blobs), initial=0)]) + b"".join(blobs)
+
+
+def _numbers(numbers: Iterable[int]) -> bytes:
+    return array("I", numbers).tobytes()
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")

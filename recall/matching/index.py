@@ -1,0 +1,129 @@
+"""Reads the compiled index in place, touching only the pages that one call needs.
+
+The file is plain data: `MAGIC`, then one list of blobs (see `Blobs`). Blob 0 is a JSON header, blob 1 holds the
+rules, and the rest hold one `LiteralTable` for each channel that the header names. `compiler.py` writes it.
+"""
+
+from recall import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from mmap import mmap
+
+    from recall.matching.rule import Rule
+
+MAGIC = b"recall\x00\x01"
+PIECE = 4
+# Looking up one piece of text costs about a fifth of adding one literal to the automaton.
+_PIECES_PER_LITERAL = 5
+
+
+class DamagedIndexError(ValueError):
+    pass
+
+
+class Blobs:
+    """A list of byte strings: their count, then count + 1 offsets, all 32-bit and native, then the bytes."""
+
+    def __init__(self, data: memoryview) -> None:
+        self.count = data[:4].cast("I")[0]
+        start = 4 * (self.count + 2)
+        self.offsets = data[4:start].cast("I")
+        self.data = data[start:]
+        if self.offsets[self.count] != len(self.data):
+            raise DamagedIndexError("it is not as long as its header says")
+
+    def __getitem__(self, number: int) -> memoryview:
+        return self.data[self.offsets[number] : self.offsets[number + 1]]
+
+    def text(self, number: int) -> str:
+        return str(self[number], "utf-8", "surrogatepass")
+
+
+class LiteralTable:
+    """Literals, and for each the rules that need it.
+
+    Each literal is filed in a hash table under one 4-byte piece of itself, so a short text selects the few literals
+    that it could hold, and the automaton is built from those alone.
+    """
+
+    def __init__(self, data: memoryview) -> None:
+        parts = Blobs(data)
+        self.literals, self.rules, self.buckets = Blobs(parts[0]), Blobs(parts[1]), Blobs(parts[2])
+        self.too_short_to_file = parts[3].cast("I")
+        self.rules_with_no_literal = parts[4].cast("I")
+
+    def select(self, text: str) -> set[int]:
+        is_long = len(text) > _PIECES_PER_LITERAL * self.literals.count
+        candidates = range(self.literals.count) if is_long else self._filed_under_pieces_of(text)
+        selected = set(self.rules_with_no_literal)
+        for number in self._found_in(text, candidates) if candidates else ():
+            selected.update(self.rules[number].cast("I"))
+        return selected
+
+    def _filed_under_pieces_of(self, text: str) -> list[int]:
+        pieces = pieces_of(text.encode("utf-8", "surrogatepass"))
+        candidates = list(self.too_short_to_file)
+        size, offsets = self.buckets.count, self.buckets.offsets
+        entries = self.buckets.data.cast("I")
+        for piece in pieces:
+            slot = piece % size
+            for entry in range(offsets[slot] >> 2, offsets[slot + 1] >> 2, 2):
+                if entries[entry] == piece:
+                    candidates.append(entries[entry + 1])
+        return candidates
+
+    def _found_in(self, text: str, candidates: "Iterable[int]") -> set[int]:
+        import ahocorasick
+
+        automaton = ahocorasick.Automaton(ahocorasick.STORE_INTS)
+        for number in candidates:
+            automaton.add_word(self.literals.text(number), number)
+        automaton.make_automaton()
+        return {number for _, number in automaton.iter(text)}
+
+
+def pieces_of(data: bytes) -> set[int]:
+    """Every run of four bytes, as an integer."""
+    view, pieces = memoryview(data), set[int]()
+    for start in range(min(PIECE, len(data))):
+        pieces.update(view[start : len(data) - (len(data) - start) % PIECE].cast("I"))
+    return pieces
+
+
+class Index:
+    def __init__(self, data: "bytes | mmap") -> None:
+        if data[: len(MAGIC)] != MAGIC:
+            raise DamagedIndexError("it does not start like an index")
+        try:
+            self._parts = Blobs(memoryview(data)[len(MAGIC) :])
+            self._rules = Blobs(self._parts[1])
+            header = fastjson.loads(self._parts.text(0))
+            self.stamp: str = header["stamp"]
+            """What the files that it was built from looked like."""
+            self.enabled: bool = header["enabled"]
+            self.may_pause: bool = header["pause"]
+            self.wrappers: list[str] = header["wrappers"]
+            self._channels: list[str] = header["channels"]
+        except (LookupError, TypeError, ValueError) as error:
+            raise DamagedIndexError("it is cut short or overwritten") from error
+
+    def __len__(self) -> int:
+        return self._rules.count
+
+    def has(self, channel: str) -> bool:
+        return channel in self._channels
+
+    def select(self, channel: str, folded_text: str) -> set[int]:
+        """The numbers of the rules that could match this text."""
+        return LiteralTable(self._parts[2 + self._channels.index(channel)]).select(folded_text)
+
+    def rule(self, number: int) -> "Rule":
+        from recall.matching.rule import Rule
+
+        pattern, kind, source, rule, on, unless, paths, mode, id, lesson, derived = self._rules.text(number).split("\0")
+        return Rule(pattern, kind, source, rule, on, unless, paths, mode, id, lesson, bool(derived))
+
+    def rules(self) -> "list[Rule]":
+        return [self.rule(number) for number in range(len(self))]

@@ -1,0 +1,50 @@
+"""Which rules an action matches. The index proposes candidates, and each trigger has the last word."""
+
+from recall.matching.action import Action
+from recall.matching.index import Index
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recall.matching.triggers import Match
+
+
+def find_matches(index: Index, action: Action) -> "list[Match]":
+    """Every match, the most pressing first: pauses, then curated before derived, then the longer pattern."""
+    candidates = _candidates(index, action)
+    if not candidates:
+        return []
+    from recall.matching.triggers import match_rule
+
+    checked = (match_rule(index.rule(number), action, index.wrappers) for number in sorted(candidates))
+    matches = [match for match in checked if match]
+    return sorted(matches, key=lambda match: (not match.pauses, match.rule.derived, -len(match.rule.pattern)))
+
+
+def _candidates(index: Index, action: Action) -> set[int]:
+    fields = {
+        "text": action.texts,
+        "path": [action.file] if action.writes else [],
+        "read": [action.file] if action.reads else [],
+        "tool": [action.tool],
+        "prompt": [action.prompt],
+        "error": [action.output],
+    }
+    found: set[int] = set()
+    for channel, texts in fields.items():
+        if any(texts) and index.has(channel):
+            found |= index.select(channel, "\n".join(map(action.folded, texts)))
+    if action.tool and action.command and _may_run_a_named_program(index, action):
+        found |= index.select("command", action.folded(action.script(index.wrappers).outline()))
+    return found
+
+
+def _may_run_a_named_program(index: Index, action: Action) -> bool:
+    if not index.has("program"):
+        return False
+    text = action.folded(action.command)
+    if "$'" in text:  # Its escapes can spell any name.
+        return True
+    unquoted = text
+    for quoting in ("\\\n", "\\", "'", '"', "`"):
+        unquoted = unquoted.replace(quoting, "")
+    return bool(index.select("program", unquoted))

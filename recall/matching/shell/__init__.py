@@ -1,0 +1,1 @@
+"""Finds the commands that a shell call really runs, and holds `on=command` patterns against them."""

@@ -1,0 +1,162 @@
+"""Every command that a call really runs, through wrappers, `bash -c`, `eval`, `find -exec` and pipes into a shell."""
+
+from recall.matching.shell.invocation import Invocation, base_name
+from recall.matching.shell.programs import Programs
+from recall.matching.shell.scanner import Budget, SimpleCommand, UnparsableError, is_assignment
+
+MAX_WRAPPERS = 16
+
+
+class Command:
+    """One simple command: `sudo env A=1 make` is a chain of three invocations."""
+
+    def __init__(self, simple: SimpleCommand, launcher: "Command | None", context: list[str]) -> None:
+        self.launchers: list[Invocation] = launcher.launchers + launcher.chain if launcher else []
+        """The shell or the `find` that started it, with their wrappers."""
+        self.chain: list[Invocation] = []
+        self.assignments: list[str] = [*(launcher.assignments if launcher else ()), *simple.assignments]
+        self.words = [*context, *simple.assignments, *simple.words]
+        self.redirections = simple.redirections
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words + self.redirections)
+
+
+class Script:
+    def __init__(self, text: str, programs: Programs, is_powershell: bool = False) -> None:
+        self.programs = programs
+        self.commands: list[Command] = []
+        self.fault = ""
+        """Why some of the text could not be parsed. The commands before that point are still listed."""
+        self._budget = Budget()
+        self._add_script(text, is_powershell, None, [])
+
+    @property
+    def parsed(self) -> bool:
+        return not self.fault
+
+    def outline(self) -> str:
+        """Every name, flag and operand in all its spellings, each between line ends, for the index to search."""
+        parts = [""]
+        for command in self.commands:
+            parts += command.assignments
+            for call in command.chain:
+                parts += (call.written, call.program, *call.operands)
+                parts += [part for flag in call.flags for part in flag if part]
+        return "\n".join([*parts, ""])
+
+    def only_reads(self) -> bool:
+        """Whether the output is just the content of files or history, in which an error message proves nothing."""
+        calls = [command.chain[-1] for command in self.commands if command.chain]
+        calls = [call for call in calls if call.program not in self.programs.bystanders and "shell" not in call.entry]
+        return bool(calls) and all(map(self._is_reader, calls))
+
+    def _is_reader(self, call: Invocation) -> bool:
+        names = [call.program, *call.operands[:2]]
+        listed = any(" ".join(names[:length]) in self.programs.readers for length in (1, 2, 3))
+        return listed and not call.has_flag(*call.entry.get("writes", ()))
+
+    def _add_script(self, text: str, is_powershell: bool, launcher: Command | None, context: list[str]) -> None:
+        found: list[SimpleCommand] = []
+        try:
+            with self._budget:
+                try:
+                    _lex(text, is_powershell, self._budget, found)
+                except UnparsableError as error:
+                    self.fault = str(error)
+                for simple in found:
+                    self._add_command(simple, launcher, context)
+        except UnparsableError as error:
+            self.fault = str(error)
+
+    def _add_command(self, simple: SimpleCommand, launcher: Command | None, context: list[str]) -> None:
+        command = Command(simple, launcher, context)
+        self.commands.append(command)
+        words, executed = simple.words, list[list[str]]()
+        while words:
+            if len(command.chain) > MAX_WRAPPERS:
+                raise UnparsableError("it has too many wrappers")
+            call = Invocation(words[0], self.programs)
+            command.chain.append(call)
+            arguments, executed = _split_off_executed(words[1:], call.entry.get("executes", ()))
+            words = call.read(arguments)
+            if "assigns" in call.entry:
+                command.assignments += filter(is_assignment, call.operands)
+            leading = next((count for count, word in enumerate(words) if not is_assignment(word)), len(words))
+            command.assignments += words[:leading]
+            words = words[leading:]
+        if command.chain:
+            self._add_launched(command, simple, executed)
+
+    def _add_launched(self, command: Command, simple: SimpleCommand, executed: list[list[str]]) -> None:
+        call = command.chain[-1]
+        if shortcut := call.shortcut():
+            command.chain.append(shortcut)
+        for words in executed:
+            with self._budget:
+                self._budget.spend(len(command.words))
+                self._add_command(SimpleCommand(words), command, command.words[: command.words.index(words[0])])
+        if script := _script_run_by(call, simple):
+            self._budget.spend(len(command.words))
+            context = [word for word in command.words if word not in call.operands and word != script]
+            self._add_script(script, call.entry.get("shell") == "powershell", command, context)
+
+
+def _lex(text: str, is_powershell: bool, budget: Budget, found: list[SimpleCommand]) -> None:
+    if is_powershell:
+        from recall.matching.shell.powershell import PowerShellLexer
+
+        PowerShellLexer(text, budget, found).read_commands()
+    else:
+        from recall.matching.shell.bash import BashLexer
+
+        BashLexer(text, budget, found).read_commands()
+
+
+def _split_off_executed(arguments: list[str], markers: list[str]) -> tuple[list[str], list[list[str]]]:
+    """Part the arguments of `find` from the commands that `-exec` and its kin run."""
+    if not markers:
+        return arguments, []
+    own: list[str] = []
+    executed: list[list[str]] = []
+    current = own
+    for word in arguments:
+        if current is not own and (word == ";" or (word == "+" and current[-1:] == ["{}"])):
+            current = own
+            continue
+        current.append(word)
+        if current is own and word in markers:
+            executed.append(current := [])
+    return own, [words for words in executed if words]
+
+
+def _script_run_by(call: Invocation, simple: SimpleCommand) -> str:
+    entry = call.entry
+    if call.has_flag(*entry.get("inert", ())):
+        return ""
+    for name, _, value in call.flags:
+        if name == entry.get("script") and value:
+            return " ".join([value, *call.operands]) if entry.get("shell") == "powershell" else value
+    operands = [word for word in call.operands if word not in ("-", "--")]
+    if entry.get("shell") == "eval":
+        return " ".join(call.operands)
+    if entry.get("shell") != "posix":
+        return ""
+    if call.has_flag("-c"):
+        return operands[0] if operands else ""
+    return _standard_input(simple) if not operands or call.has_flag("-s") else ""
+
+
+def _standard_input(simple: SimpleCommand) -> str:
+    """The text that a command is fed, where that can be told without running anything."""
+    feeder = simple.feeder
+    if simple.stdin or not feeder or not feeder.words:
+        return simple.stdin
+    program = base_name(feeder.words[0])
+    arguments = [word for word in feeder.words[1:] if word not in ("-", "--", "-e", "-n")]
+    if program == "echo":
+        return " ".join(arguments).replace("\\n", "\n")
+    if program == "printf":
+        return "\n".join(arguments).replace("\\n", "\n")
+    return feeder.stdin if program == "cat" and not arguments else ""

@@ -1,0 +1,109 @@
+"""An `on=command` pattern, which is read just as a command is."""
+
+from recall.matching.shell.commands import Command, Script
+from recall.matching.shell.invocation import Invocation
+from recall.matching.shell.programs import Programs
+from recall.matching.text import fold, wildcard_matches
+
+
+class PatternError(ValueError):
+    pass
+
+
+class CommandPattern:
+    def __init__(self, pattern: str, programs: Programs) -> None:
+        script = Script(pattern, programs)
+        if script.fault:
+            raise PatternError(f"it cannot be read as a command ({script.fault}); fix it or use on=any")
+        if not script.commands or any(not command.launchers for command in script.commands[1:]):
+            raise PatternError("on=command takes one simple command, with no |, && or ;. Split it or use on=any")
+        if any(command.redirections for command in script.commands):
+            raise PatternError("on=command does not look at redirections (< and >); leave it out or use on=any")
+        command = script.commands[-1]
+        calls = command.launchers + command.chain
+        self._calls = [call for call in calls if not call.shortcut()]
+        self._assignments = command.assignments
+        self._synonyms = programs.synonyms
+
+    def finds(self, command: Command, exceptions: list[str]) -> bool:
+        if not _all_among(self._assignments, command.assignments):
+            return False
+        named = self._named_calls(command)
+        return named is not None and not any(_cancels(exception, command, named) for exception in exceptions)
+
+    def program_literals(self) -> list[str]:
+        """Text of which a call must hold at least one piece before it is worth parsing."""
+        if not self._calls:
+            return [_longest_piece(self._assignments[0].partition("=")[0])]
+        name = self._name(self._calls[-1])
+        return [_longest_piece(name), *(other for other, main in self._synonyms.items() if main == name)]
+
+    def outline_literals(self) -> list[str]:
+        """Text that is all in `Script.outline` when the pattern matches."""
+        words = list(self._assignments)
+        for call in self._calls:
+            words += (self._name(call), *call.operands)
+            words += [part for name, _, value in call.flags for part in (name, value) if part]
+        return [_longest_piece(f"\n{word}\n") for word in words]
+
+    def _name(self, call: Invocation) -> str:
+        """`python3` means any Python, and `python3.9` only that one."""
+        return self._synonyms.get(call.written, call.written)
+
+    def _named_calls(self, command: Command) -> list[Invocation] | None:
+        """The invocations that the pattern's own stand for, in order. The last must be the command's own."""
+        named: list[Invocation] = []
+        remaining = iter(command.launchers + command.chain)
+        for wanted in self._calls:
+            allowed = command.chain if wanted is self._calls[-1] else None
+            found = (call for call in remaining if (allowed is None or call in allowed) and self._fits(wanted, call))
+            if (call := next(found, None)) is None:
+                return None
+            named.append(call)
+        return named
+
+    def _fits(self, wanted: Invocation, call: Invocation) -> bool:
+        name, depth = self._name(wanted), wanted.subcommands
+        if not (wildcard_matches(name, call.program) or wildcard_matches(name, call.written)):
+            return False
+        if len(call.operands) < depth or not all(map(wildcard_matches, wanted.operands[:depth], call.operands)):
+            return False
+        operands = iter(call.operands[depth:])
+        in_order = all(any(wildcard_matches(word, operand) for operand in operands) for word in wanted.operands[depth:])
+        return in_order and _has_flags(call, wanted.flags)
+
+
+def _has_flags(call: Invocation, flags: list[tuple[str, str, str | None]]) -> bool:
+    return all(
+        any(
+            (wildcard_matches(wanted, name) or wildcard_matches(wanted, spelling))
+            and (wanted_value is None or wildcard_matches(wanted_value, value or ""))
+            for name, spelling, value in call.flags
+        )
+        for wanted, _, wanted_value in flags
+    )
+
+
+def _cancels(exception: str, command: Command, named: list[Invocation]) -> bool:
+    if not exception.startswith("-") or exception == "-":
+        return fold(exception) in fold(command.text)
+    if " " in exception and f" {fold(exception)} " in f" {fold(command.text)} ":
+        return True
+    # A long flag counts on a wrapper and after `--` too. A short one means something else there: `nice -n`.
+    is_long = exception.startswith("--")
+    flag, *following = exception.split(maxsplit=1)
+    for call in command.chain if is_long else named:
+        flags: list[tuple[str, str, str | None]] = []
+        if call.read_flag(flag, following, flags) == len(following) and _has_flags(call, flags):
+            return True
+        if is_long and any(exception in (operand, operand.partition("=")[0]) for operand in call.operands):
+            return True
+    return False
+
+
+def _all_among(patterns: list[str], words: list[str]) -> bool:
+    return all(any(wildcard_matches(pattern, word) for word in words) for pattern in patterns)
+
+
+def _longest_piece(word: str) -> str:
+    return max(word.split("*"), key=len)
