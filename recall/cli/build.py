@@ -1,0 +1,31 @@
+import sys
+
+import click
+
+from recall.build import build, save
+from recall.cli.context import Context
+from recall.cli.output import counted, json_option, print_json, print_problems, say
+from recall.files import shown_path
+from recall.setup.reach import read_wiring, unreachable_rules
+
+
+@click.command("build")
+@json_option
+@click.pass_obj
+def build_command(context: Context, as_json: bool) -> None:
+    """Rebuild the index from every source, and name each row that cannot be used."""
+    project = context.project()
+    built = build(project)
+    save(project, built)
+    problems = built.problems + unreachable_rules(built.rules, read_wiring(project).hooks, built.config.tools)
+    if as_json:
+        listed = [problem._asdict() for problem in problems]
+        print_json({"rules": len(built.rules), "muted": len(built.muted), "problems": listed})
+    else:
+        print_problems(problems)
+        asides = [f"{len(built.muted)} muted"] * bool(built.muted) + [counted(len(problems), "problem")] * bool(
+            problems
+        )
+        where = shown_path(project.state.folder, project.root)
+        say("; ".join([f"Compiled {counted(len(built.rules), 'rule')} into {where}", *asides]) + ".")
+    sys.exit(1 if problems else 0)

@@ -1,0 +1,66 @@
+import os
+
+import click
+
+from recall.build import build, save
+from recall.cli.context import Context
+from recall.cli.output import counted, json_option, print_json, print_problems, say
+from recall.files import shown_path
+from recall.homes import Project, find_project
+from recall.setup import install as setup
+from recall.setup.packs import available_packs
+from recall.setup.reach import read_wiring
+
+_PHRASES = {
+    "create": ("Created {}", "Would create {}"),
+    "keep": ("Left {} as it is", "Would leave {} as it is"),
+    "ignore": ("Kept the local settings out of git, in {}", "Would keep the local settings out of git, in {}"),
+    "wire": ("Wired the hooks into {}", "Would wire the hooks into {}"),
+    "unwire": ("Took the hooks out of {}", ""),
+    "backup": ("Kept the earlier settings as {}", ""),
+}
+
+
+@click.command()
+@click.option("--user", is_flag=True, help="Set up your user home and settings, for every project.")
+@click.option("--pack", "packs", multiple=True, type=click.Choice(list(available_packs())), help="Copy in these rules.")
+@click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
+@json_option
+@click.pass_obj
+def init(context: Context, user: bool, packs: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Make the project's home and wire the hooks into Claude Code."""
+    project = Project(os.path.abspath(context.root)) if context.root else find_project()
+    changes = setup.install(project, user=user, packs=packs, dry_run=dry_run)
+    _report(changes, project, dry_run, as_json)
+    if dry_run:
+        return
+    project = Project(project.root)
+    built = build(project)
+    save(project, built)
+    print_problems(built.problems)
+    if not as_json:
+        next_step = "See them with `recall list`" if built.rules else "Add one with `recall add PATTERN RULE`"
+        say(f"{counted(len(built.rules), 'rule')} active. {next_step}.")
+
+
+@click.command()
+@click.option("--user", is_flag=True, help="Take the hooks out of your user settings.")
+@json_option
+@click.pass_obj
+def uninstall(context: Context, user: bool, as_json: bool) -> None:
+    """Take the hooks out of Claude Code's settings. Rules stay."""
+    project = find_project(context.root)
+    changes = setup.uninstall(project, user=user)
+    _report(changes, project, False, as_json)
+    if not as_json:
+        say("Your rules are still there." if changes else "There were no hooks to take out.")
+        for file in dict.fromkeys(hook.file for hook in read_wiring(project).hooks):
+            say(f"The hooks are also wired in {file}; `recall uninstall{'' if user else ' --user'}` takes those out.")
+
+
+def _report(changes: list[setup.Change], project: Project, dry_run: bool, as_json: bool) -> None:
+    if as_json:
+        print_json({"dry_run": dry_run, "changes": [change._asdict() for change in changes]})
+        return
+    for change in changes:
+        say(_PHRASES[change.action][dry_run].format(shown_path(change.path, project.root)))

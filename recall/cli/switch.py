@@ -1,0 +1,42 @@
+import click
+
+from recall.build import build
+from recall.cli.context import Context
+from recall.cli.output import json_option, print_json, say
+from recall.events import switches
+from recall.problems import RecallError
+from recall.setup.doctor import reasons_off
+
+
+@click.command()
+@click.option("--user", is_flag=True, help="Switch it off in every project.")
+@json_option
+@click.pass_obj
+def off(context: Context, user: bool, as_json: bool) -> None:
+    """Silence every hook until `recall on`."""
+    project = context.project()
+    home = project.user_home if user else project.homes[0]
+    home.state.write(switches.UNTIL_SWITCHED_ON, b"")
+    scope = "every project" if home is project.user_home else "this project"
+    if as_json:
+        print_json({"enabled": False, "scope": scope})
+    else:
+        say(f"recall is off in {scope} until you run `recall on`.")
+
+
+@click.command()
+@json_option
+@click.pass_obj
+def on(context: Context, as_json: bool) -> None:
+    """Undo `recall off`, and remove `state/.recall-off` from both homes."""
+    project = context.project()
+    for name in (switches.UNTIL_SWITCHED_ON, switches.UNTIL_NEXT_SESSION):
+        switches.remove(project, name)
+    if stuck := switches.off_files(project):
+        raise RecallError(f"{stuck[0]} could not be removed; remove it by hand")
+    reasons = reasons_off(project, build(project))
+    if as_json:
+        print_json({"enabled": not reasons, "reasons": reasons})
+    else:
+        say("Still, " + "; and ".join(reasons) + "." if reasons else "recall is on.")
+    raise SystemExit(1 if reasons else 0)

@@ -1,0 +1,100 @@
+"""`config.yaml` of both homes, merged: lists add up, a switch is off if either says so, else the project wins."""
+
+import os
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from recall.files import MEGABYTE, read_text, shown_path
+from recall.homes import Home, Project
+from recall.problems import Problem, RecallError, did_you_mean
+
+if TYPE_CHECKING:
+    from yaml import Node
+
+_SWITCH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class Config(NamedTuple):
+    enabled: bool = True
+    pause: bool = True
+    mute: tuple[str, ...] = ()
+    wrappers: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    recent_mistakes: int = 10
+
+
+def load_config(project: Project, *, user_only: bool = False) -> tuple[Config, list[Problem]]:
+    merged: dict[str, Any] = Config()._asdict()
+    problems = []
+    for home in [project.user_home] if user_only else reversed(project.homes):
+        file = shown_path(home.config_file, project.root)
+        try:
+            entries = _entries(home)
+        except _ConfigError as error:
+            problems.append(Problem(file, error.line, f"{error}. None of this file applies"))
+            continue
+        for key, value in entries:
+            try:
+                name = _setting_name(key)
+                merged[name] = _merge(name, merged[name], value)
+            except RecallError as error:
+                problems.append(Problem(file, key.start_mark.line + 1, str(error)))
+    return Config(**merged), problems
+
+
+class _ConfigError(RecallError):
+    def __init__(self, reason: str, line: int = 0) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+def _entries(home: Home) -> "list[tuple[Node, Node]]":
+    """YAML's own nodes, which know their lines and leave an id such as `0123e4` as text."""
+    if not os.path.lexists(home.config_file):
+        return []
+    import yaml
+
+    try:
+        document = yaml.compose(read_text(home.config_file, MEGABYTE, home.boundary).text, yaml.BaseLoader)
+    except RecallError as error:
+        raise _ConfigError(str(error)) from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 0
+        hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        raise _ConfigError(f"it is not valid YAML ({error.problem}){hint}", line) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise _ConfigError("it holds control characters or is nested too deeply") from error
+    if document is None or document.value == "":
+        return []
+    if not isinstance(document, yaml.MappingNode):
+        raise _ConfigError("it must be lines of `name: value`, with a space after the colon", 1)
+    return list(document.value)
+
+
+def _setting_name(key: "Node") -> str:
+    written = key.value if isinstance(key.value, str) else "?"
+    name = written.strip().lower().replace("-", "_")
+    if name not in Config._fields:
+        raise RecallError(f"unknown setting {written[:40]!r}; {did_you_mean(name, list(Config._fields))}")
+    return name
+
+
+def _merge(name: str, earlier: object, node: "Node") -> object:
+    text = node.value.strip() if isinstance(node.value, str) else "?"
+    if text in ("", "~", "null"):
+        return earlier
+    if isinstance(earlier, bool):
+        if text.lower() not in _SWITCH_WORDS:
+            raise RecallError(f"{name} must be true or false")
+        return earlier and _SWITCH_WORDS[text.lower()]
+    if isinstance(earlier, tuple):
+        return (*earlier, *_words(name, node))
+    if not text.isdecimal() or len(text) > 6:
+        raise RecallError(f"{name} must be a whole number from 0 to 999999")
+    return int(text)
+
+
+def _words(name: str, node: "Node") -> list[str]:
+    items = node.value.split(",") if isinstance(node.value, str) else [getattr(item, "value", 0) for item in node.value]
+    if not all(isinstance(item, str) for item in items):
+        raise RecallError(f"{name} must be a list of words, such as [one, two]")
+    return [word for item in items if (word := str(item).strip())]

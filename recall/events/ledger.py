@@ -1,0 +1,127 @@
+"""What one agent of one session has been told. Load, change and save it under `State.lock`."""
+
+import time
+
+from recall import fastjson
+from recall.host.payloads import Payload
+from recall.matching.triggers import Match
+from recall.state import SESSIONS, State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hashlib import blake2b
+else:
+    try:
+        from _blake2 import blake2b  # `hashlib` would load OpenSSL.
+    except ImportError:
+        from hashlib import blake2b
+
+LESSONS_PER_CALL = 2
+DERIVED_NOTES = 5
+MAX_PAUSES = 5
+REMEMBERED_LESSONS = 2000
+REMEMBERED_CALLS = 100
+_TWIN_EVENT_SECONDS = 10
+
+
+class Ledger:
+    def __init__(self, state: State, payload: Payload) -> None:
+        self._state = state
+        self._payload = payload
+        self._name = f"{SESSIONS}/{_digest(payload.session_id, payload.agent_id)}.json"
+        self._saved = state.read(self._name)
+        self.context = 0
+        """Compactions and clears so far."""
+        self.earlier: list[str] = []
+        """Lessons shown before the last compaction."""
+        self.shown: list[str] = []
+        self.derived_notes = 0
+        self.pauses: dict[str, int] = {}
+        self.awaited: dict[str, list[str]] = {}
+        """For each paused call, the lessons that must let its retry through."""
+        self.arrivals: list[str] = []
+        self.last_restart = ""
+        self.last_restart_time = 0
+        self._load()
+
+    @property
+    def fired(self) -> list[str]:
+        """Every lesson since the conversation began, the latest last."""
+        return list(dict.fromkeys(reversed(self.earlier + self.shown)))[::-1]
+
+    def choose(self, matches: list[Match], may_pause: bool = True) -> list[Match]:
+        """Spend the lessons to show for this call, each marked as a pause or a note."""
+        arrival = self._payload.arrival()
+        if arrival and (arrival := _digest(arrival)) in self.arrivals:
+            return []
+        attempt = _digest(self._payload.attempt()) if self._payload.event == "PreToolUse" else ""
+        waved_through = self.awaited.pop(attempt, [])
+        self.pauses.update({lesson: MAX_PAUSES for lesson in waved_through if lesson in self.pauses})
+        pausing = [
+            match
+            for match in matches
+            if match.pauses and may_pause and match.rule.lesson not in waved_through and not self._is_spent(match)
+        ]
+        chosen = self._spend(pausing, matches)
+        if pausing:
+            self.awaited[attempt] = [match.rule.lesson for match in pausing]
+        if arrival and (chosen or waved_through):
+            self.arrivals.append(arrival)
+        return chosen
+
+    def restart(self, keep_history: bool) -> bool:
+        """Re-arm every lesson. False if hooks that are wired twice have just done so for the same event."""
+        event, now = self._payload.prompt_id, int(time.time())
+        is_twin = event == self.last_restart and now - self.last_restart_time < _TWIN_EVENT_SECONDS
+        if event and is_twin and not self.shown:
+            return False
+        self.earlier = self.fired if keep_history else []
+        self.context += 1
+        self.shown, self.derived_notes, self.pauses, self.awaited, self.arrivals = [], 0, {}, {}, []
+        self.last_restart, self.last_restart_time = event, now
+        return True
+
+    def save(self) -> None:
+        self.earlier, self.shown = self.earlier[-REMEMBERED_CALLS:], self.shown[-REMEMBERED_LESSONS:]
+        self.pauses = dict(list(self.pauses.items())[-REMEMBERED_LESSONS:])
+        self.awaited = dict(list(self.awaited.items())[-REMEMBERED_CALLS:])
+        self.arrivals = self.arrivals[-REMEMBERED_CALLS:]
+        data = fastjson.dumps(self._fields()).encode()
+        if data != self._saved:
+            self._state.write(self._name, data)
+
+    def _spend(self, pausing: list[Match], matches: list[Match]) -> list[Match]:
+        chosen: dict[str, Match] = {}
+        for position, match in enumerate([*pausing, *matches]):
+            rule, pauses = match.rule, position < len(pausing)
+            is_new = rule.lesson not in self.shown
+            is_due = pauses or (is_new and not (rule.derived and self.derived_notes >= DERIVED_NOTES))
+            if is_due and rule.lesson not in chosen:
+                chosen[rule.lesson] = Match(rule, match.trigger, match.where, pauses)
+                self.shown += [rule.lesson] * is_new
+                self.derived_notes += rule.derived
+                if pauses:
+                    self.pauses[rule.lesson] = self.pauses.get(rule.lesson, 0) + 1
+            if len(chosen) == LESSONS_PER_CALL:
+                break
+        return list(chosen.values())
+
+    def _is_spent(self, match: Match) -> bool:
+        return self.pauses.get(match.rule.lesson, 0) >= MAX_PAUSES
+
+    def _fields(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def _load(self) -> None:
+        """A damaged file costs at most a repeated lesson, so it counts as empty."""
+        try:
+            saved = fastjson.loads(self._saved.decode()) if self._saved else {}
+            for name, default in self._fields().items():
+                if type(saved.get(name)) is type(default):
+                    setattr(self, name, saved[name])
+        except (AttributeError, ValueError):
+            pass
+
+
+def _digest(*parts: str) -> str:
+    return blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=10).hexdigest()

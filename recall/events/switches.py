@@ -1,0 +1,33 @@
+"""The kill switches. `enabled: false` is one too, and reaches the hooks through the index."""
+
+import os
+
+from recall.homes import Project
+from recall.matching.action import Action
+
+VARIABLES = ("RECALL_OFF", "OPENCLAW_RECALL_OFF")
+UNTIL_NEXT_SESSION = ".recall-off"
+UNTIL_SWITCHED_ON = ".recall-disabled"
+_YES = ("1", "true", "yes")
+
+
+def is_off_in_environment() -> bool:
+    return any(os.environ.get(name, "").lower() in _YES for name in VARIABLES)
+
+
+def is_off_for_call(action: Action, wrappers: list[str]) -> bool:
+    """An assignment counts. The same words in a commit message do not."""
+    if "RECALL_OFF" not in action.command:
+        return False
+    assignments = (word.partition("=") for found in action.script(wrappers).commands for word in found.assignments)
+    return any(name in VARIABLES and value.lower() in _YES for name, _, value in assignments)
+
+
+def off_files(project: Project) -> list[str]:
+    names = (UNTIL_NEXT_SESSION, UNTIL_SWITCHED_ON)
+    return [home.state.path(name) for home in project.homes for name in names if home.state.has(name)]
+
+
+def remove(project: Project, name: str) -> None:
+    for home in project.homes:
+        home.state.remove(name)

@@ -1,0 +1,1 @@
+"""Everything that is particular to Claude Code: its payloads, replies and settings."""

@@ -1,0 +1,89 @@
+"""Everything that hooks keep quiet about, found out and said."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator
+
+from recall import cache
+from recall.build import Build, build
+from recall.events import switches
+from recall.events.faults import FAULTS, describe
+from recall.events.journal import timestamp
+from recall.homes import Project
+from recall.host.wiring import HOOKS
+from recall.matching.index import DamagedIndexError
+from recall.setup.findings import OK, PROBLEM, WARNING, Finding
+from recall.setup.reach import read_wiring, unreachable_rules
+from recall.setup.wiring_checks import check_wiring
+
+FAULT_DAYS = 7
+
+
+def examine(project: Project) -> list[Finding]:
+    built, wiring = build(project), read_wiring(project)
+    problems = built.problems + unreachable_rules(built.rules, wiring.hooks, built.config.tools)
+    homes = " and ".join(home.folder for home in project.homes)
+    return [
+        *check_wiring(project, wiring),
+        Finding("rules", OK, f"{len(built.rules)} active and {len(built.muted)} muted, from {homes}"),
+        *(Finding("rules", PROBLEM, str(problem)) for problem in problems),
+        _check_index(project, built),
+        _check_state(project),
+        *(Finding("switches", WARNING, reason) for reason in reasons_off(project, built)),
+        *_check_faults(project),
+    ]
+
+
+def last_calls(project: Project) -> dict[str, str | None]:
+    times = {hook.event: project.state.last_call(hook.event) for hook in HOOKS}
+    return {event: timestamp(seconds) if seconds else None for event, seconds in times.items()}
+
+
+def reasons_off(project: Project, built: Build) -> list[str]:
+    reasons = [f"recall is off while {path} exists; run `recall on`" for path in switches.off_files(project)]
+    if switches.is_off_in_environment():
+        reasons.append(f"recall is off in this environment; unset {' and '.join(switches.VARIABLES)}")
+    if not built.config.enabled:
+        reasons.append("recall is off by `enabled: false` in config.yaml; remove that line")
+    return reasons
+
+
+def _check_index(project: Project, built: Build) -> Finding:
+    try:
+        saved = cache.open_index(project)
+        if saved is None:
+            return Finding("index", OK, "the next call will build it")
+        # The sources that only a full build reads may have moved on, and then the bytes differ for a good reason.
+        rules = [rule.cells() for rule in saved.rules() if rule.derived]
+        is_comparable = rules == [placed.rule.cells() for placed in built.rules if placed.rule.derived]
+        if is_comparable and project.state.read(cache.file_name(project)) != built.data:
+            raise DamagedIndexError("it does not agree with the rule files")
+    except (LookupError, ValueError) as error:
+        return Finding("index", PROBLEM, f"the compiled index is damaged: {error}; run `recall build`")
+    return Finding("index", OK, "up to date" if is_comparable else "the next session will bring in new mistakes")
+
+
+def _check_state(project: Project) -> Finding:
+    state, trial = project.state, f"trial-{os.getpid()}.tmp"
+    try:
+        state.prepare()
+        with state.lock():
+            state.write(trial, bytes(8192))
+    except OSError as error:
+        effect = "Notes repeat and nothing pauses until you free space, fix its permissions or delete it"
+        return Finding("state", PROBLEM, f"{state.folder} cannot be written: {describe(error)}. {effect}")
+    finally:
+        state.remove(trial)
+    return Finding("state", OK, f"{state.folder} is writable")
+
+
+def _check_faults(project: Project) -> Iterator[Finding]:
+    since = timestamp(time.time() - FAULT_DAYS * 24 * 60 * 60)
+    session_began = timestamp(project.state.last_call("SessionStart"))
+    recent = [fault for fault in FAULTS.read(project.state) if str(fault.get("ts")) >= since]
+    counts = Counter(str(fault.get("fault")) for fault in recent)
+    for cause, last in {str(fault.get("fault")): fault for fault in recent}.items():
+        is_current = not last.get("harmless") and str(last.get("ts")) >= session_began
+        when = f"{counts[cause]} time(s), last in {last.get('where')} at {last.get('ts')}"
+        yield Finding("faults", PROBLEM if is_current else WARNING, f"{cause}: {when}; see state/{FAULTS.name}")

@@ -1,0 +1,66 @@
+"""`init` and `uninstall`. Everything is checked before anything is written."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from recall.config import load_config
+from recall.files import write_atomically
+from recall.homes import CURATED_INDEX, HOME_NAME, Home, Project, is_user_home, stays_inside
+from recall.host.settings import Settings, local_settings_path, project_settings_paths, user_settings_path
+from recall.host.wiring import hook_groups, this_install
+from recall.problems import RecallError
+from recall.setup.ignore import missing_ignore_rule
+from recall.setup.packs import EMPTY_INDEX, available_packs
+
+
+class Change(NamedTuple):
+    action: str
+    """create, keep, ignore, wire, unwire or backup."""
+    path: str
+
+
+def home_to_write(project: Project, user: bool) -> Home:
+    """The home that new rules go to. It may not exist yet."""
+    if user:
+        return project.user_home
+    folder = os.path.join(project.main_checkout, HOME_NAME)
+    if not project.home and is_user_home(folder):
+        raise RecallError(f"{folder} is your user home, not a project's. Go to a project, or pass --user")
+    home = project.home or Home(folder, boundary=project.main_checkout)
+    if not stays_inside(home.index_folder, home.boundary):
+        raise RecallError(f"{home.index_folder} is behind a link that leads out of the project; remove the link")
+    return home
+
+
+def install(project: Project, *, user: bool = False, packs: Sequence[str] = (), dry_run: bool = False) -> list[Change]:
+    home = home_to_write(project, user)
+    settings = Settings(user_settings_path() if user else local_settings_path(project))
+    settings.wire(hook_groups(this_install(), load_config(project, user_only=user)[0].tools))
+    rule_files = {CURATED_INDEX: EMPTY_INDEX.encode()}
+    rule_files |= {f"{name}.tsv": available_packs()[name].read_bytes() for name in packs}
+    writes = {os.path.join(home.index_folder, name): content for name, content in rule_files.items()}
+    changes = [Change("keep" if os.path.lexists(path) else "create", path) for path in writes]
+    if not user and (ignore := missing_ignore_rule(project.main_checkout)):
+        writes[str(ignore[0])] = ignore[1]
+        changes.append(Change("ignore", str(ignore[0])))
+    if not dry_run:
+        os.makedirs(home.folder, 0o700 if user else 0o777, exist_ok=True)
+        for change in changes:
+            if change.action != "keep":
+                write_atomically(change.path, writes[change.path])
+    return changes + (_save(settings, "wire", dry_run) or [Change("keep", settings.path)])
+
+
+def uninstall(project: Project, *, user: bool = False) -> list[Change]:
+    files = [Settings(path) for path in ([user_settings_path()] if user else project_settings_paths(project))]
+    for settings in files:
+        settings.unwire()
+    return [change for settings in files for change in _save(settings, "unwire", dry_run=False)]
+
+
+def _save(settings: Settings, action: str, dry_run: bool) -> list[Change]:
+    if not settings.is_changed:
+        return []
+    backup = "" if dry_run else settings.save()
+    return [Change(action, settings.path), *([Change("backup", backup)] if backup else [])]

@@ -1,0 +1,85 @@
+"""Finds the rules that can never fire because no wired hook would see their call."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from recall.homes import Project
+from recall.host.payloads import INTENT_FIELDS, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from recall.host.settings import Settings, WiredHook, project_settings_paths, user_settings_path
+from recall.host.wiring import hook_groups, matcher_admits, this_install
+from recall.matching.globs import expand_braces, name_matches
+from recall.problems import Problem, RecallError
+from recall.sources import PlacedRule
+
+_WITH_INTENT = (*SHELL_TOOLS, *WRITING_TOOLS, "Skill", *INTENT_FIELDS)
+_TOOLS_BY_TRIGGER = {
+    "any": _WITH_INTENT,
+    "keywords": _WITH_INTENT,
+    "command": SHELL_TOOLS,
+    "path": WRITING_TOOLS,
+    "content": WRITING_TOOLS,
+    "read": READING_TOOLS,
+}
+_EVENTS_BY_TRIGGER = {"prompt": ("UserPromptSubmit",), "error": ("PostToolUse", "PostToolUseFailure")}
+
+
+class Wiring(NamedTuple):
+    files: list[Settings]
+    unreadable: list[str]
+
+    @property
+    def hooks(self) -> list[WiredHook]:
+        return [hook for settings in self.files for hook in settings.wired_hooks()]
+
+
+def read_wiring(project: Project) -> Wiring:
+    wiring = Wiring([], [])
+    for path in (*project_settings_paths(project), user_settings_path()):
+        try:
+            wiring.files.append(Settings(path))
+        except RecallError as error:
+            wiring.unreadable.append(str(error))
+    return wiring
+
+
+def unreachable_rules(rules: Sequence[PlacedRule], hooks: list[WiredHook], extra_tools: Sequence[str]) -> list[Problem]:
+    """Judged by the hooks that are wired or, if none is, by those that `recall init` would wire."""
+    matchers = [(hook.event, hook.matcher) for hook in hooks]
+    if not hooks:
+        matchers = [
+            (event, group.get("matcher", "")) for event, group in hook_groups(this_install(), extra_tools).items()
+        ]
+
+    @cache
+    def is_reached(trigger: str, tool_glob: str) -> bool:
+        if trigger in _EVENTS_BY_TRIGGER:
+            return any(event in _EVENTS_BY_TRIGGER[trigger] for event, _ in matchers)
+        tools = _tools_like(tool_glob) if trigger == "tool" else _TOOLS_BY_TRIGGER[trigger]
+        return any(
+            matcher_admits(matcher, tool) for event, matcher in matchers if event == "PreToolUse" for tool in tools
+        )
+
+    return [
+        Problem(file, line, _advice(trigger, rule.pattern))
+        for rule, file, line in rules
+        for trigger in rule.triggers
+        if not is_reached(trigger, rule.pattern if trigger == "tool" else "")
+    ]
+
+
+def _tools_like(glob: str) -> list[str]:
+    """Names that the glob fits: those we know, and some made from it, as any MCP tool could exist."""
+    made_up = [
+        choice.replace("*", filler).replace("?", "x") for choice in expand_braces(glob) for filler in ("", "mcp__")
+    ]
+    return [tool for tool in (*_WITH_INTENT, *READING_TOOLS, *made_up) if name_matches(glob, tool) or "[" in tool]
+
+
+def _advice(trigger: str, pattern: str) -> str:
+    if trigger == "tool":
+        return (
+            f"the wiring cannot reach this rule: no hook runs for the tool {pattern}. "
+            "Check its spelling, or list it under `tools:` in config.yaml and run `recall init`"
+        )
+    return f"the wiring cannot reach {pattern!r}: no hook is wired for on={trigger}. Run `recall init`"

@@ -1,0 +1,84 @@
+"""Whether the host would start our hooks, and whether they would answer."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from recall.homes import Project
+from recall.host.settings import WiredHook
+from recall.host.wiring import HOOKS, LIBRARIES, Install, this_install
+from recall.setup.findings import OK, PROBLEM, WARNING, Finding
+from recall.setup.reach import Wiring
+
+_FIRST_FOLDER_ARGUMENT = len(Install("", ()).arguments(""))
+
+
+def check_wiring(project: Project, wiring: Wiring) -> Iterator[Finding]:
+    for reason in wiring.unreadable:
+        yield Finding("wiring", PROBLEM, reason)
+    for settings in wiring.files:
+        if settings.data.get("disableAllHooks") is True:
+            yield Finding("wiring", PROBLEM, f'{settings.path} sets "disableAllHooks"; remove it to let hooks run')
+    hooks = wiring.hooks
+    if not hooks:
+        yield Finding("wiring", PROBLEM, "the hooks are not wired; run `recall init`")
+    elif missing := [hook.event for hook in HOOKS if all(wired.event != hook.event for wired in hooks)]:
+        yield Finding("wiring", PROBLEM, f"no hook is wired for {', '.join(missing)}; run `recall init`")
+    for file, install in dict.fromkeys((hook.file, _install_of(hook, project)) for hook in hooks):
+        yield _check_install(file, install)
+
+
+def _install_of(hook: WiredHook, project: Project) -> Install:
+    python, *folders = (
+        word.replace("${CLAUDE_PROJECT_DIR}", project.root)
+        for word in (hook.command, *hook.arguments[_FIRST_FOLDER_ARGUMENT:])
+    )
+    is_clone = any("main_in_clone" in word for word in hook.arguments)
+    return Install(python, tuple(folders), "main_in_clone" if is_clone else "main")
+
+
+def _check_install(file: str, install: Install) -> Finding:
+    if missing := _missing_part(install):
+        remedy = "Calls go ahead without lessons until you run `recall init` again"
+        return Finding("wiring", PROBLEM, f"{file}: the install was moved or removed: {missing} is missing. {remedy}")
+    if install.entry != "main":
+        return Finding("wiring", OK, f"{file} runs the clone at {install.folders[0]}")
+    # A settings file can come with a cloned repository, so only a command that we would have written is run.
+    if install != this_install():
+        other = f"{file} runs another install, at {install.folders[0]}"
+        return Finding("wiring", WARNING, f"{other}; run `recall init` to use this one")
+    if not _answers_a_trial_call(install):
+        return Finding("wiring", PROBLEM, f"{file}: the hook did not answer a trial call; reinstall recall")
+    return Finding("wiring", OK, f"{file} is wired, and the hook answers a trial call")
+
+
+def _missing_part(install: Install) -> str:
+    if not os.path.isfile(install.python):
+        return f"the interpreter {install.python}"
+    if not any(Path(folder, "recall", "hook.py").is_file() for folder in install.folders):
+        return f"the package recall in {', '.join(install.folders)}"
+    for library in LIBRARIES if install.python == this_install().python and install.entry == "main" else ():
+        if not PathFinder.find_spec(library, list(install.folders)):
+            return f"the library {library} in {', '.join(install.folders)}"
+    return ""
+
+
+def _answers_a_trial_call(install: Install) -> bool:
+    payload = json.dumps({"tool_name": "Bash", "tool_input": {"command": "trial --call"}}).encode()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "index").mkdir()
+        Path(folder, ".git").mkdir()
+        Path(folder, "config.yaml").write_text("enabled: true\n")
+        Path(folder, "index", "trial.tsv").write_text("trial --call\ttest\tdoctor\tIt answers.\tcommand\n")
+        environment = {name: value for name, value in os.environ.items() if not name.endswith("RECALL_OFF")}
+        environment |= {"RECALL_HOME": folder, "CLAUDE_PROJECT_DIR": folder}
+        command = [install.python, *install.arguments("pre_tool_use")]
+        try:
+            done = subprocess.run(command, input=payload, env=environment, capture_output=True, timeout=30, check=False)
+        except (OSError, subprocess.TimeoutExpired):
+            return False
+    return b"It answers." in done.stdout

@@ -1,0 +1,14 @@
+"""Where rules come from. A source is a function that yields the rules and the problems that it finds."""
+
+from collections.abc import Callable, Iterator
+
+from recall.config import Config
+from recall.homes import Project
+from recall.problems import Problem
+from recall.sources import mistakes, tsv
+from recall.sources.rules import PlacedRule
+
+Source = Callable[[Project, Config], Iterator[PlacedRule | Problem]]
+SOURCES: tuple[Source, ...] = (tsv.read_rules, mistakes.read_rules)
+
+__all__ = ["SOURCES", "PlacedRule", "Source"]

@@ -1,0 +1,62 @@
+"""Makes a checked `Rule` out of cells, whatever source they came from."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from hashlib import sha256
+from typing import NamedTuple
+
+from recall.matching.rule import NOTE, PAUSE, Rule
+from recall.matching.triggers import BEFORE_THE_CALL, CHECKS
+from recall.problems import RecallError, did_you_mean
+
+MAX_TRIGGER_LENGTH = 1000
+_PLACE_IN_FILE = re.compile(r"(:\d+(-\d+)?|#[^#/]*)$")
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+
+
+class PlacedRule(NamedTuple):
+    rule: Rule
+    file: str
+    line: int
+
+
+def make_rule(cells: Mapping[str, str], *, derived: bool = False) -> Rule:
+    """Raises RecallError if the cells are no usable rule."""
+    pattern, kind, source, text, unless, paths, id = (
+        one_line(cells.get(column, "")) for column in ("pattern", "kind", "source", "rule", "unless", "paths", "id")
+    )
+    if not pattern:
+        raise RecallError("the pattern is empty; say what to look for")
+    if not text:
+        raise RecallError("the rule is empty; a row needs pattern, kind, source and rule")
+    if max(len(pattern), len(unless), len(paths)) > MAX_TRIGGER_LENGTH:
+        raise RecallError(f"pattern, unless and paths are limited to {MAX_TRIGGER_LENGTH} characters; shorten them")
+    on, mode = _on_and_mode(cells.get("on", ""), cells.get("mode", ""))
+    source_file = _PLACE_IN_FILE.sub("", source)
+    # A derived lesson's line moves whenever its file grows, and it is still the same lesson.
+    lesson = _digest(source_file if derived else source, text)[:12]
+    id = id or "r" + _digest(pattern, ",".join(sorted(on.split(","))), source_file)[:9]
+    return Rule(pattern, kind, source, text, on, unless, paths, mode, id, lesson, derived)
+
+
+def one_line(text: str) -> str:
+    return (text if text.isprintable() else _CONTROL_CHARACTERS.sub(" ", text).strip("\ufeff\u200b")).strip()
+
+
+@cache
+def _on_and_mode(on: str, mode: str) -> tuple[str, str]:
+    triggers = list(dict.fromkeys(on.lower().replace(",", " ").split())) or ["any"]
+    for trigger in triggers:
+        if trigger not in CHECKS:
+            raise RecallError(f"unknown `on` value {trigger[:40]!r}; {did_you_mean(trigger, list(CHECKS))}")
+    mode = mode.strip().lower() or NOTE
+    if mode not in (NOTE, PAUSE):
+        raise RecallError(f"unknown mode {mode[:40]!r}; {did_you_mean(mode, [NOTE, PAUSE])}")
+    if mode == PAUSE and BEFORE_THE_CALL.isdisjoint(triggers):
+        raise RecallError(f"on={','.join(triggers)} has no call to pause; use mode note")
+    return ",".join(triggers), mode
+
+
+def _digest(*parts: str) -> str:
+    return sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()
