@@ -12,7 +12,7 @@ PREFIX = "index-"
 
 def file_name(project: Project) -> str:
     """One index for each project and install, as many can share the user's state."""
-    checksum = int.from_bytes(os.fsencode(f"{project.root}\n{PACKAGE}")) % 0xC96C5795D7870F37
+    checksum = int.from_bytes(ascii(project.root + PACKAGE).encode()) % 0xC96C5795D7870F37
     return f"{PREFIX}{checksum:016x}.bin"
 
 

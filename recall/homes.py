@@ -57,7 +57,10 @@ def find_project(folder: str = "", cwd: str = "", clone: str = "") -> Project:
     start = folder or os.environ.get("CLAUDE_PROJECT_DIR") or cwd or "."
     if not os.path.isabs(start) and not os.path.isdir(start):  # A path from another system, such as D:\App.
         start = "."
-    start = os.path.abspath(start)
+    try:
+        start = os.path.abspath(start)
+    except FileNotFoundError:  # The working directory has been deleted.
+        start = os.sep
     for candidate in folders_up_from(start):
         if os.path.exists(os.path.join(candidate, ".git")) or has_home(candidate):
             return Project(candidate, clone)
@@ -112,6 +115,6 @@ def _first_line(path: str) -> str:
         return ""
     try:
         with open(path, "rb") as file:
-            return os.fsdecode(file.readline(4096).strip())
+            return file.readline(4096).strip().decode(errors="surrogateescape")
     except OSError:
         return ""

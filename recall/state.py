@@ -6,7 +6,10 @@ import time
 
 SESSIONS = "sessions"
 LOCK_WAIT_SECONDS = 2
-_SAFE_FLAGS = sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+if sys.platform == "win32":
+    _SAFE_FLAGS = os.O_BINARY
+else:
+    _SAFE_FLAGS = os.O_NOFOLLOW | os.O_NONBLOCK
 
 
 class State:

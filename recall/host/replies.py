@@ -2,8 +2,6 @@
 
 from recall import fastjson
 
-NOTHING = "{}"
-
 
 def note(event: str, text: str) -> str:
     return fastjson.dumps({"hookSpecificOutput": _context(event, text)})

@@ -14,9 +14,8 @@ from recall.host.payloads import INTENT_FIELDS, READING_TOOLS, SHELL_TOOLS, WRIT
 JsonObject = dict[str, Any]
 LIBRARIES = ("ahocorasick", "yaml", "markdown_it", "mdurl", "orjson")
 MARK = "from recall.hook import"
-# A missing script would make Python exit 2, which the host reads as a denial of every call. This exits 0 whatever
-# happens, and `os._exit` skips an interpreter shutdown that takes as long as the matching.
-_BOOT = "import os,sys\ntry:\n sys.path+=sys.argv[2:]\n {mark} {entry}\n {entry}(sys.argv[1])\nfinally:\n os._exit(0)"
+# A missing script would make Python exit 2, which the host reads as a denial of every call. This exits 0 regardless.
+_BOOT = "import sys\ntry:\n sys.path+=sys.argv[2:]\n {mark} {entry}\n {entry}(sys.argv[1])\nfinally:\n sys.exit(0)"
 
 
 class Hook(NamedTuple):

@@ -6,7 +6,7 @@ from recall.matching import globs, keywords
 from recall.matching.rule import Rule
 from recall.matching.shell.patterns import CommandPattern, PatternError
 from recall.matching.shell.programs import Programs
-from recall.matching.text import fold
+from recall.matching.text import fold, without_quoting
 
 
 class Anchor(NamedTuple):
@@ -21,7 +21,7 @@ class UnusablePatternError(ValueError):
 
 
 def anchors_of(rule: Rule, programs: Programs) -> list[Anchor]:
-    """Anchors of which every match has at least one."""
+    """Every match has one of these anchors; for a command it has both `program` and `argument`."""
     try:
         for glob in globs.split_list(rule.paths) if rule.paths else ():
             globs.expand_braces(glob)
@@ -44,6 +44,6 @@ def _anchors(trigger: str, pattern: str, programs: Programs) -> list[Anchor]:
         return [Anchor("text", [stem]) for stem in stems]
     if trigger == "command":
         command = CommandPattern(pattern, programs)
-        named = [Anchor("program", [fold(name)]) for name in command.program_literals()]
-        return [*named, Anchor("command", [fold(literal) for literal in command.outline_literals()])]
+        program, *arguments = map(without_quoting, map(fold, [command.program_literal(), *command.argument_literals()]))
+        return [Anchor("program", [program]), Anchor("argument", arguments or [""])]
     return [Anchor(trigger, [fold(literal)]) for literal in globs.required_literals(pattern)]

@@ -80,6 +80,8 @@ def required_literals(glob: str) -> list[str]:
 
 
 def _literal_runs(glob: str) -> list[str]:
+    if not _has_more_than_stars(glob):
+        return [run for segment in _segments(glob) for run in segment.split("*")]
     runs = []
     for segment in _segments(glob):
         runs.append("")
@@ -112,7 +114,7 @@ def _names_match(segments: list[str], names: list[str]) -> bool:
 
 
 def _segment_matches(segment: str, name: str) -> bool:
-    if not ("?" in segment or "[" in segment or "\\" in segment):
+    if not _has_more_than_stars(segment):
         return wildcard_matches(segment, name)
     reached = {0}
     for token in _tokens(segment):
@@ -123,6 +125,10 @@ def _segment_matches(segment: str, name: str) -> bool:
         if not reached:
             return False
     return len(name) in reached
+
+
+def _has_more_than_stars(glob: str) -> bool:
+    return "?" in glob or "[" in glob or "\\" in glob
 
 
 def _tokens(segment: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from recall.matching.action import Action
 from recall.matching.index import Index
+from recall.matching.text import without_quoting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,18 +34,9 @@ def _candidates(index: Index, action: Action) -> set[int]:
     for channel, texts in fields.items():
         if any(texts) and index.has(channel):
             found |= index.select(channel, "\n".join(map(action.folded, texts)))
-    if action.tool and action.command and _may_run_a_named_program(index, action):
-        found |= index.select("command", action.folded(action.script(index.wrappers).outline()))
+    if action.tool and action.command and index.has("program"):
+        # Parsing waits until the text holds both a rule's program and its rarest word.
+        text = without_quoting(action.folded(action.command))
+        if named := index.select("program", text):
+            found |= named & index.select("argument", text)
     return found
-
-
-def _may_run_a_named_program(index: Index, action: Action) -> bool:
-    if not index.has("program"):
-        return False
-    text = action.folded(action.command)
-    if "$'" in text:  # Its escapes can spell any name.
-        return True
-    unquoted = text
-    for quoting in ("\\\n", "\\", "'", '"', "`"):
-        unquoted = unquoted.replace(quoting, "")
-    return bool(index.select("program", unquoted))

@@ -15,6 +15,13 @@ def fold(text: str) -> str:
     return normalize("NFC", text.casefold().replace("i\u0307", "i"))
 
 
+def without_quoting(command: str) -> str:
+    """A command with nothing left that could split a word, as in `git pu"sh"`."""
+    for quoting in ("\\\n", "\\\r\n", "\\", "$", "'", '"', "`"):
+        command = command.replace(quoting, "")
+    return command
+
+
 def is_unspaced(char: str) -> bool:
     """Whether the character is Thai, Japanese or Chinese, where words are not set apart."""
     return "\u0e00" <= char <= "\u0e7f" or "\u3040" <= char <= "\u30ff" or "\u3400" <= char <= "\u9fff"

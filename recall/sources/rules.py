@@ -23,9 +23,8 @@ class PlacedRule(NamedTuple):
 
 def make_rule(cells: Mapping[str, str], *, derived: bool = False) -> Rule:
     """Raises RecallError if the cells are no usable rule."""
-    pattern, kind, source, text, unless, paths, id = (
-        one_line(cells.get(column, "")) for column in ("pattern", "kind", "source", "rule", "unless", "paths", "id")
-    )
+    written = map(cells.get, ("pattern", "kind", "source", "rule", "unless", "paths", "id"))
+    pattern, kind, source, text, unless, paths, id = [one_line(cell) if cell else "" for cell in written]
     if not pattern:
         raise RecallError("the pattern is empty; say what to look for")
     if not text:
@@ -33,7 +32,7 @@ def make_rule(cells: Mapping[str, str], *, derived: bool = False) -> Rule:
     if max(len(pattern), len(unless), len(paths)) > MAX_TRIGGER_LENGTH:
         raise RecallError(f"pattern, unless and paths are limited to {MAX_TRIGGER_LENGTH} characters; shorten them")
     on, mode = _on_and_mode(cells.get("on", ""), cells.get("mode", ""))
-    source_file = _PLACE_IN_FILE.sub("", source)
+    source_file = _PLACE_IN_FILE.sub("", source) if ":" in source or "#" in source else source
     # A derived lesson's line moves whenever its file grows, and it is still the same lesson.
     lesson = _digest(source_file if derived else source, text)[:12]
     id = id or "r" + _digest(pattern, ",".join(sorted(on.split(","))), source_file)[:9]

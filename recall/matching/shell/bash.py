@@ -1,15 +1,11 @@
 """Splits a POSIX shell script into simple commands. It builds no tree: only what runs matters."""
 
 from recall.matching.shell.bash_words import WordReader
-from recall.matching.shell.scanner import Budget, SimpleCommand, UnparsableError, is_assignment
+from recall.matching.shell.scanner import CLOSER_OF, KEYWORDS, Budget, SimpleCommand, UnparsableError, is_assignment
 from recall.matching.text import positions
 
 _OPERATORS = (";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|")
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
-_CLOSER_OF = {"if": "fi", "while": "done", "until": "done", "for": "done", "select": "done", "case": "esac", "{": "}"}
-_KEYWORDS = frozenset(
-    (*_CLOSER_OF, *_CLOSER_OF.values(), "then", "elif", "else", "do", "!", "[[", "function", "coproc")
-)
 
 
 class BashLexer(WordReader):
@@ -60,7 +56,7 @@ class BashLexer(WordReader):
         written = self.text[start : self.position]
         if written.isdigit() and self.peek() in ("<", ">"):
             self._read_redirection(command, descriptor=written)
-        elif written in _KEYWORDS and self._starts_compound(command):
+        elif written in KEYWORDS and self._starts_compound(command):
             self._read_keyword(written, blocks)
         elif not command.words and is_assignment(written):
             command.assignments.append(word)
@@ -87,9 +83,9 @@ class BashLexer(WordReader):
 
     def _read_keyword(self, keyword: str, blocks: list[str]) -> None:
         self.skip_blanks("\\")
-        if keyword in _CLOSER_OF:
-            blocks.append(_CLOSER_OF[keyword])
-        elif keyword in _CLOSER_OF.values() and (not blocks or blocks.pop() != keyword):
+        if keyword in CLOSER_OF:
+            blocks.append(CLOSER_OF[keyword])
+        elif keyword in CLOSER_OF.values() and (not blocks or blocks.pop() != keyword):
             raise UnparsableError(f"{keyword} closes nothing")
         if keyword in ("for", "select") and not self.skip_arithmetic():
             self._read_data_word()

@@ -2,9 +2,11 @@
 
 from recall.matching.shell.invocation import Invocation, base_name
 from recall.matching.shell.programs import Programs
-from recall.matching.shell.scanner import Budget, SimpleCommand, UnparsableError, is_assignment
+from recall.matching.shell.scanner import KEYWORDS, Budget, SimpleCommand, UnparsableError, is_assignment
 
 MAX_WRAPPERS = 16
+_SYNTAX = frozenset(";&|()<>\\'\"$`#")
+_LONGEST_PLAIN_COMMAND = 2000
 
 
 class Command:
@@ -35,16 +37,6 @@ class Script:
     @property
     def parsed(self) -> bool:
         return not self.fault
-
-    def outline(self) -> str:
-        """Every name, flag and operand in all its spellings, each between line ends, for the index to search."""
-        parts = [""]
-        for command in self.commands:
-            parts += command.assignments
-            for call in command.chain:
-                parts += (call.written, call.program, *call.operands)
-                parts += [part for flag in call.flags for part in flag if part]
-        return "\n".join([*parts, ""])
 
     def only_reads(self) -> bool:
         """Whether the output is just the content of files or history, in which an error message proves nothing."""
@@ -104,7 +96,9 @@ class Script:
 
 
 def _lex(text: str, is_powershell: bool, budget: Budget, found: list[SimpleCommand]) -> None:
-    if is_powershell:
+    if not is_powershell and _is_plain(text):
+        found.append(SimpleCommand(text.split()))
+    elif is_powershell:
         from recall.matching.shell.powershell import PowerShellLexer
 
         PowerShellLexer(text, budget, found).read_commands()
@@ -112,6 +106,14 @@ def _lex(text: str, is_powershell: bool, budget: Budget, found: list[SimpleComma
         from recall.matching.shell.bash import BashLexer
 
         BashLexer(text, budget, found).read_commands()
+
+
+def _is_plain(text: str) -> bool:
+    """Whether the text is just words, as most patterns and many calls are. Those need no lexer."""
+    if len(text) > _LONGEST_PLAIN_COMMAND or not text.isprintable() or not _SYNTAX.isdisjoint(text):
+        return False
+    first = text.partition(" ")[0]
+    return first not in ("", "time") and first not in KEYWORDS and "=" not in first
 
 
 def _split_off_executed(arguments: list[str], markers: list[str]) -> tuple[list[str], list[list[str]]]:

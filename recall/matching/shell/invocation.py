@@ -12,6 +12,8 @@ class Invocation:
         self.operands: list[str] = []
         self.subcommands = 0
         """How many of the operands, from the first, are subcommands."""
+        self.respelled: list[str] = []
+        """The subcommands that have other spellings too."""
         self.flags: list[tuple[str, str, str | None]] = []
         """Main spelling, spelling used, and value."""
         self.path, self.entry = programs.entry(self.program)
@@ -99,7 +101,9 @@ class Invocation:
         if not self._subcommands_left:
             self.operands.append(word)
         elif not word.startswith("+"):  # As in `cargo +nightly build`.
-            word = self._programs.spellings(self.entry.get("aliases", "")).get(word, (word, ""))[0]
+            if alias := self._programs.spellings(self.entry.get("aliases", "")).get(word):
+                word = alias[0]
+                self.respelled.append(word)
             self.operands.append(word)
             self.subcommands += 1
             self.path, self.entry = self._programs.entry(f"{self.path} {word}")

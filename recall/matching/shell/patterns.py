@@ -23,7 +23,7 @@ class CommandPattern:
         calls = command.launchers + command.chain
         self._calls = [call for call in calls if not call.shortcut()]
         self._assignments = command.assignments
-        self._synonyms = programs.synonyms
+        self._programs = programs
 
     def finds(self, command: Command, exceptions: list[str]) -> bool:
         if not _all_among(self._assignments, command.assignments):
@@ -31,24 +31,23 @@ class CommandPattern:
         named = self._named_calls(command)
         return named is not None and not any(_cancels(exception, command, named) for exception in exceptions)
 
-    def program_literals(self) -> list[str]:
-        """Text of which a call must hold at least one piece before it is worth parsing."""
-        if not self._calls:
-            return [_longest_piece(self._assignments[0].partition("=")[0])]
-        name = self._name(self._calls[-1])
-        return [_longest_piece(name), *(other for other, main in self._synonyms.items() if main == name)]
+    def program_literal(self) -> str:
+        """Text that every matching call holds, as each synonym of a program contains its main name."""
+        return _longest_piece(self._name(self._calls[-1]) if self._calls else self._assignments[0])
 
-    def outline_literals(self) -> list[str]:
-        """Text that is all in `Script.outline` when the pattern matches."""
+    def argument_literals(self) -> list[str]:
+        """More text that every matching call holds: the words that have only one spelling."""
         words = list(self._assignments)
         for call in self._calls:
-            words += (self._name(call), *call.operands)
-            words += [part for name, _, value in call.flags for part in (name, value) if part]
-        return [_longest_piece(f"\n{word}\n") for word in words]
+            words += [word for word in call.operands if word not in call.respelled]
+            long_flags = [name for name, _, _ in call.flags if len(name) > 2 and "*" not in name]
+            words += [name for name in long_flags if not self._programs.has_synonym(name)]
+            words += [value for _, _, value in call.flags if value]
+        return [_longest_piece(word) for word in words]
 
     def _name(self, call: Invocation) -> str:
         """`python3` means any Python, and `python3.9` only that one."""
-        return self._synonyms.get(call.written, call.written)
+        return self._programs.synonyms.get(call.written, call.written)
 
     def _named_calls(self, command: Command) -> list[Invocation] | None:
         """The invocations that the pattern's own stand for, in order. The last must be the command's own."""

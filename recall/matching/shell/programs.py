@@ -22,6 +22,7 @@ class Programs:
         self.bystanders = frozenset(data["bystanders"])
         self._entries: dict[str, Entry] = data["commands"]
         self._spellings: dict[str, dict[str, tuple[str, str]]] = {}
+        self._flags_with_synonyms: set[str] | None = None
         for wrapper in wrappers:
             self._add_wrapper(wrapper.split())
 
@@ -43,6 +44,14 @@ class Programs:
                 names = group.rstrip(TAKES_VALUE + MAY_HAVE_VALUE).split(",")
                 table.update(dict.fromkeys(names, (names[0], group[-1])))
         return self._spellings[listing]
+
+    def has_synonym(self, flag: str) -> bool:
+        """Whether any program knows this flag by another spelling too."""
+        if self._flags_with_synonyms is None:
+            listings = (entry.get(field, "") for entry in self._entries.values() for field in ("flags", "global"))
+            pairs = (item for listing in listings for item in self.spellings(listing).items())
+            self._flags_with_synonyms = {main for spelling, (main, _) in pairs if spelling != main}
+        return flag in self._flags_with_synonyms
 
     def _add_wrapper(self, words: list[str]) -> None:
         """From the config: `doppler run`, or `dotenv -e` where `-e` takes a value."""

@@ -2,6 +2,8 @@
 
 MAX_DEPTH = 32
 MAX_STEPS = 50_000
+CLOSER_OF = {"if": "fi", "while": "done", "until": "done", "for": "done", "select": "done", "case": "esac", "{": "}"}
+KEYWORDS = frozenset((*CLOSER_OF, *CLOSER_OF.values(), "then", "elif", "else", "do", "!", "[[", "function", "coproc"))
 
 
 class UnparsableError(ValueError):

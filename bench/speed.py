@@ -1,0 +1,92 @@
+"""The wired PreToolUse command, each run beside a run of `python -I -S -c pass`."""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from statistics import median, quantiles
+
+from bench.data import Call, as_payload, recorded_calls, source_code, with_text
+from bench.precision import index_of, matching, rules_in
+from bench.report import Figure
+from bench.rules import index_text
+from recall.host.wiring import HOOKS, hook_groups, matcher_admits, this_install
+
+RUNS = 150
+FLOOR = [this_install().python, "-I", "-S", "-c", "pass"]
+HOOK = [this_install().python, *this_install().arguments(HOOKS[0].script)]
+# A child starts with its parent's peak memory on record, so a bare interpreter has to be that parent.
+_PEAK_MEMORY = "import os,sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
+_sessions = count()
+
+
+class Project:
+    def __init__(self, folder: str, rules: int) -> None:
+        self.root = Path(folder, "project")
+        self.text = index_text(rules)
+        (self.root / ".recall/index").mkdir(parents=True)
+        (self.root / ".recall/index/recall-index.tsv").write_text(self.text, encoding="utf-8")
+        self.environment = {"HOME": folder, "USERPROFILE": folder, "CLAUDE_PROJECT_DIR": str(self.root)}
+
+    def run(self, command: list[str], data: bytes = b"") -> tuple[float, bytes]:
+        start = time.perf_counter()
+        done = subprocess.run(command, input=data, env=self.environment, stdout=subprocess.PIPE, check=True)
+        return time.perf_counter() - start, done.stdout
+
+    def encode(self, payload: Call) -> bytes:
+        """The call as if made in this project, in a new session, so that a match is always shown and logged."""
+        text = json.dumps({**payload, "session_id": f"bench-{next(_sessions)}", "tool_use_id": "toolu_1"})
+        return text.replace(payload["cwd"], self.root.as_posix()).encode()
+
+    def against_floor(self, name: str, payloads: list[Call], limit: float, expect_lesson: bool | None) -> Figure:
+        floors, hooks = [], []
+        for payload in payloads:
+            floors.append(self.run(FLOOR)[0])
+            seconds, reply = self.run(HOOK, self.encode(payload))
+            hooks.append(seconds)
+            if expect_lesson is not None and (b"RECALL" in reply) != expect_lesson:
+                raise RuntimeError(f"{name}: the hook answered {reply!r}")
+        # Pair by pair, so that a machine whose speed drifts does not move the result.
+        ratios = [hook / floor for hook, floor in zip(hooks, floors, strict=True)]
+        times = f"{median(hooks) * 1e3:.1f} ms over {median(floors) * 1e3:.1f} ms"
+        return Figure(name, median(ratios), "x", limit, detail=f"{times}; p90 {quantiles(ratios, n=10)[-1]:.2f}x")
+
+    def peak_megabytes(self, payload: Call) -> float:
+        output = self.run([*FLOOR[:-1], _PEAK_MEMORY, *HOOK], self.encode(payload))[1]
+        return int(output.rpartition(b"}")[2]) / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def figures() -> Iterator[Figure]:
+    chance, matcher = random.Random(3), hook_groups(this_install())["PreToolUse"]["matcher"]
+    calls = [call for call in recorded_calls() if matcher_admits(matcher, call["tool_name"])]
+    payloads = [as_payload(with_text(call, chance)) for call in chance.sample(calls, 4000)]
+    for rules in (30, 1000, 10_000):
+        with tempfile.TemporaryDirectory() as folder:
+            yield from _figures_at(Project(folder, rules), rules, payloads)
+
+
+def _figures_at(project: Project, rules: int, payloads: list[Call]) -> Iterator[Figure]:
+    build = [sys.executable, "-m", "recall", "--root", str(project.root), "build"]
+    seconds = median(project.run(build)[0] for _ in range(5))
+    yield Figure(f"{rules} rules: `recall build`", seconds, "s", at_most=1)
+    index = index_of(rules_in(project.text))
+    matched: list[Call] = []
+    quiet: list[Call] = []
+    for payload in payloads:
+        (matched if matching(index, payload) else quiet).append(payload)
+    commands = [payload for payload in quiet if payload["tool_name"] == "Bash"]
+    yield project.against_floor(f"{rules} rules: no match", quiet[:RUNS], 1.5, expect_lesson=False)
+    yield project.against_floor(f"{rules} rules: no match, Bash calls alone", commands[:RUNS], 1.5, expect_lesson=False)
+    yield project.against_floor(f"{rules} rules: a match", matched[:RUNS], 1.8, expect_lesson=True)
+    if sys.platform != "win32":
+        peak = max(map(project.peak_megabytes, quiet[:30] + matched[:30]))
+        yield Figure(f"{rules} rules: peak memory", peak, "MB", at_most=25)
+    if rules == 1000:
+        fields = {"file_path": "/repo/big.py", "content": source_code()[: 1 << 20]}
+        write = {"cwd": "/repo", "tool_name": "Write", "tool_input": fields}
+        yield project.against_floor(f"{rules} rules: a Write of 1 MB", [write] * 20, 8, expect_lesson=None)
