@@ -1,8 +1,14 @@
 """Rebuild the index from every source, as `recall build` does."""
 
-import os
 import sys
 
-from recall.cli import main
+from recall.hook import use_clone
 
-main(["build", *sys.argv[1:]], clone=os.path.dirname(os.path.realpath(__file__)))
+clone = use_clone()
+try:
+    import ahocorasick  # noqa: F401
+
+    from recall.cli import main
+except ImportError as error:
+    sys.exit(f"{error}. Run `make install`, then `.venv/bin/python build_index.py`.")
+main(["build", *sys.argv[1:]], clone=clone)

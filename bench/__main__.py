@@ -1,12 +1,12 @@
-"""Usage: python -m bench [speed] [precision]. Exits 1 if a target is missed."""
+"""Usage: python -m bench [speed] [precision] [limits]. Exits 1 if a target is missed."""
 
 import platform
 import sys
 
-from bench import precision, speed
+from bench import limits, precision, speed
 from bench.data import ABSENT
 
-SUITES = {"speed": speed.figures, "precision": precision.figures}
+SUITES = {"speed": speed.figures, "precision": precision.figures, "limits": limits.figures}
 
 if ABSENT:
     print(f"Skipped: {ABSENT}.")

@@ -22,7 +22,7 @@ FLOOR = [this_install().python, "-I", "-S", "-c", "pass"]
 HOOK = [this_install().python, *this_install().arguments(HOOKS[0].script)]
 # A child starts with its parent's peak memory on record, so a bare interpreter has to be that parent.
 _PEAK_MEMORY = "import os,sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
-_sessions = count()
+_calls = count()
 
 
 class Project:
@@ -38,9 +38,10 @@ class Project:
         done = subprocess.run(command, input=data, env=self.environment, stdout=subprocess.PIPE, check=True)
         return time.perf_counter() - start, done.stdout
 
-    def encode(self, payload: Call) -> bytes:
-        """The call as if made in this project, in a new session, so that a match is always shown and logged."""
-        text = json.dumps({**payload, "session_id": f"bench-{next(_sessions)}", "tool_use_id": "toolu_1"})
+    def encode(self, payload: Call, session: str = "") -> bytes:
+        """The call as if made in this project, by default in a new session so that a match is always shown and logged."""
+        number = next(_calls)
+        text = json.dumps({**payload, "session_id": session or f"bench-{number}", "tool_use_id": f"toolu_{number}"})
         return text.replace(payload["cwd"], self.root.as_posix()).encode()
 
     def against_floor(self, name: str, payloads: list[Call], limit: float, expect_lesson: bool | None) -> Figure:

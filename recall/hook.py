@@ -27,15 +27,15 @@ def answer(hook: str, *, in_clone: bool = False) -> None:
         from recall.events.dispatch import respond
         from recall.host.payloads import MAX_BYTES
 
-        reply = respond(hook, _read_standard_input(MAX_BYTES + 1), _use_clone() if in_clone else "")
+        reply = respond(hook, _read_standard_input(MAX_BYTES + 1), use_clone() if in_clone else "")
         with open(1, "wb", closefd=False) as output:
             output.write(reply.encode(errors="replace"))
     except BaseException:
         pass  # The install is broken, which `doctor` finds by a trial call, or the host has gone.
 
 
-def _use_clone() -> str:
-    """Straight from a clone, its `.venv` has the libraries, and its `index/` is a home."""
+def use_clone() -> str:
+    """Put the libraries in this clone's `.venv` on the path, and return the clone's folder."""
     import os
 
     clone = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))

@@ -44,6 +44,7 @@ def _anchors(trigger: str, pattern: str, programs: Programs) -> list[Anchor]:
         return [Anchor("text", [stem]) for stem in stems]
     if trigger == "command":
         command = CommandPattern(pattern, programs)
-        program, *arguments = map(without_quoting, map(fold, [command.program_literal(), *command.argument_literals()]))
+        literals = "\0".join([command.program_literal(), *command.argument_literals()])
+        program, *arguments = without_quoting(fold(literals)).split("\0")
         return [Anchor("program", [program]), Anchor("argument", arguments or [""])]
     return [Anchor(trigger, [fold(literal)]) for literal in globs.required_literals(pattern)]

@@ -4,11 +4,15 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
+from operator import attrgetter
+from sys import byteorder
 
 from recall import fastjson
 from recall.matching.anchors import Anchor
 from recall.matching.index import MAGIC, PIECE
-from recall.matching.rule import Rule
+from recall.matching.rule import COLUMNS, Rule
+
+_cells = attrgetter(*COLUMNS)
 
 
 def compile_index(
@@ -26,16 +30,16 @@ def compile_index(
 
 
 def _record(rule: Rule) -> bytes:
-    return _encode("\0".join([*rule.cells().values(), rule.lesson, "derived" if rule.derived else ""]))
+    return _encode("\0".join([*_cells(rule), rule.lesson, "derived" if rule.derived else ""]))
 
 
 def _file_under_rarest_literals(anchors_by_rule: list[list[Anchor]]) -> dict[str, dict[str, list[int]]]:
     """A thousand rules about `git` must not all become candidates for `git status`."""
-    uses = Counter(literal for anchor in chain.from_iterable(anchors_by_rule) for literal in anchor.literals)
+    uses = Counter(chain.from_iterable(anchor.literals for anchor in chain.from_iterable(anchors_by_rule)))
     channels: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for number, anchors in enumerate(anchors_by_rule):
         for channel, literals in anchors:
-            rarest = literals[0] if len(literals) == 1 else min(literals, key=lambda text: (uses[text], -len(text)))
+            rarest = literals[0] if len(literals) == 1 else min(sorted(literals, key=len)[::-1], key=uses.__getitem__)
             channels[channel][rarest].append(number)
     return channels
 
@@ -56,13 +60,13 @@ def _literal_table(rules_by_literal: dict[str, list[int]]) -> bytes:
 
 def _buckets(literals: list[bytes]) -> list[bytes]:
     """A hash table of (piece, literal number), with each literal under the piece that fewest others share."""
-    pieces = [[literal[at : at + PIECE] for at in range(len(literal) - PIECE + 1)] for literal in literals]
+    pieces = [[literal[at : at + PIECE] for at in range(len(literal) - PIECE, -1, -2)] for literal in literals]
     uses = Counter(chain.from_iterable(pieces))
     buckets = [b""] * (2 * len(literals) + 1)
     for number, choices in enumerate(pieces):
         if choices:
             piece = min(choices, key=uses.__getitem__)
-            buckets[array("I", piece)[0] % len(buckets)] += piece + _numbers([number])
+            buckets[int.from_bytes(piece, byteorder) % len(buckets)] += piece + number.to_bytes(4, byteorder)
     return buckets
 
 

@@ -96,7 +96,9 @@ def _literal_runs(glob: str) -> list[str]:
 def _segments(glob: str) -> list[str]:
     anchored = "/" in glob.rstrip("/")
     segments = [segment for segment in glob.split("/") if segment not in ("", ".")]
-    if glob.endswith("/") or segments[-1:] == ["**"]:
+    if segments[-1:] == ["**"]:
+        segments.append("*")
+    if glob.endswith("/"):
         segments.append("*")
     return [*([] if anchored else ["**"]), *segments, "**"]
 

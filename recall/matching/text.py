@@ -4,6 +4,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+MAX_OCCURRENCES = 50_000
+
 
 def fold(text: str) -> str:
     """The form in which text is compared when case does not matter."""
@@ -32,10 +34,11 @@ def is_word_char(char: str) -> bool:
 
 
 def positions(part: str, text: str) -> "Iterator[int]":
-    start = text.find(part)
-    while start >= 0:
+    start = -1
+    for _ in range(MAX_OCCURRENCES):
+        if (start := text.find(part, start + 1)) < 0:
+            return
         yield start
-        start = text.find(part, start + 1)
 
 
 def count_whole(part: str, text: str, stop_at: int = -1) -> int:

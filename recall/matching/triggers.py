@@ -23,6 +23,8 @@ class Match:
 def match_rule(rule: Rule, action: Action, wrappers: list[str]) -> Match | None:
     if rule.paths and not _is_in_scope(rule, action):
         return None
+    if rule.derived and action.file and rule.source.startswith(action.file + ":"):
+        return None  # Writing a lesson down is not making the mistake.
     # `command` comes last, since it alone may lose the right to pause.
     for trigger in sorted(rule.triggers, key="command".__eq__):
         if where := CHECKS[trigger](rule, action, wrappers):

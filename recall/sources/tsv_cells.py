@@ -17,7 +17,7 @@ class Row(NamedTuple):
 
 def delimiter_of(text: str) -> str:
     """A tab, unless a spreadsheet saved the header and all with commas or semicolons."""
-    header = None if "\t" in text else _OTHER_HEADER.search(text)
+    header = None if "\t" in text else _OTHER_HEADER.search(text, 0, 5000)
     return header[1] if header else "\t"
 
 

@@ -30,7 +30,7 @@ class BashLexer(WordReader):
             is_missing = self.position == start
             operator = self._take_one_of(_OPERATORS)
             if operator in (";;", ";&", ";;&") and blocks[-1:] == ["esac"]:
-                self._read_case_label(blocks)
+                self._read_case_label()
             elif is_missing or operator.startswith(";;"):
                 raise UnparsableError(f"{operator} follows no command")
             feeder = command if operator in ("|", "|&") else None
@@ -96,7 +96,7 @@ class BashLexer(WordReader):
             self._read_data_word()
             self._skip_empty_lines()
             self._read_data_word()
-            self._read_case_label(blocks)
+            self._read_case_label()
         elif keyword == "function":
             self._read_data_word()
         elif keyword == "[[":
@@ -114,15 +114,13 @@ class BashLexer(WordReader):
         self.skip_blanks("\\")
         return written
 
-    def _read_case_label(self, blocks: list[str]) -> None:
+    def _read_case_label(self) -> None:
         self._skip_empty_lines()
+        if self.peek(5).rstrip(" \t\r\n;&|)<>") == "esac":
+            return
         self.skip("(")
         while not self.skip(")"):
-            written = self._read_data_word(skipping="|")
-            if written == "esac":
-                blocks.pop()
-                return
-            if not written and self.peek() in ("", "\n", ";", "&", "(", "<", ">"):
+            if not self._read_data_word(skipping="|") and self.peek() in ("", "\n", ";", "&", "(", "<", ">"):
                 raise UnparsableError("a case label is not closed")
 
     def _read_redirection(self, command: SimpleCommand, descriptor: str = "") -> bool:
@@ -149,6 +147,7 @@ class BashLexer(WordReader):
         return ""
 
     def _skip_empty_lines(self) -> None:
+        self.skip_blanks("\\")
         while self._skip_comment_or_newline():
             self.skip_blanks("\\")
 

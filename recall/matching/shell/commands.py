@@ -40,8 +40,9 @@ class Script:
 
     def only_reads(self) -> bool:
         """Whether the output is just the content of files or history, in which an error message proves nothing."""
+        launchers = {call for command in self.commands for call in command.launchers}
         calls = [command.chain[-1] for command in self.commands if command.chain]
-        calls = [call for call in calls if call.program not in self.programs.bystanders and "shell" not in call.entry]
+        calls = [call for call in calls if call.program not in self.programs.bystanders and call not in launchers]
         return bool(calls) and all(map(self._is_reader, calls))
 
     def _is_reader(self, call: Invocation) -> bool:
@@ -64,6 +65,7 @@ class Script:
 
     def _add_command(self, simple: SimpleCommand, launcher: Command | None, context: list[str]) -> None:
         command = Command(simple, launcher, context)
+        self._budget.spend(len(context) + len(command.assignments))
         self.commands.append(command)
         words, executed = simple.words, list[list[str]]()
         while words:
@@ -75,10 +77,9 @@ class Script:
             words = call.read(arguments)
             if "assigns" in call.entry:
                 command.assignments += filter(is_assignment, call.operands)
-            leading = next((count for count, word in enumerate(words) if not is_assignment(word)), len(words))
-            command.assignments += words[:leading]
-            words = words[leading:]
-        if command.chain:
+            while words and is_assignment(words[0]):
+                command.assignments.append(words.pop(0))
+        if command.chain and command.chain[-1].entry:
             self._add_launched(command, simple, executed)
 
     def _add_launched(self, command: Command, simple: SimpleCommand, executed: list[list[str]]) -> None:
@@ -87,11 +88,10 @@ class Script:
             command.chain.append(shortcut)
         for words in executed:
             with self._budget:
-                self._budget.spend(len(command.words))
                 self._add_command(SimpleCommand(words), command, command.words[: command.words.index(words[0])])
         if script := _script_run_by(call, simple):
-            self._budget.spend(len(command.words))
-            context = [word for word in command.words if word not in call.operands and word != script]
+            passed_on = {script, *call.operands}
+            context = [word for word in command.words if word not in passed_on]
             self._add_script(script, call.entry.get("shell") == "powershell", command, context)
 
 
@@ -140,7 +140,7 @@ def _script_run_by(call: Invocation, simple: SimpleCommand) -> str:
     for name, _, value in call.flags:
         if name == entry.get("script") and value:
             return " ".join([value, *call.operands]) if entry.get("shell") == "powershell" else value
-    operands = [word for word in call.operands if word not in ("-", "--")]
+    operands = [word for word in call.operands if word not in ("-", "--") and not word.startswith("+")]
     if entry.get("shell") == "eval":
         return " ".join(call.operands)
     if entry.get("shell") != "posix":

@@ -2,6 +2,7 @@
 
 from recall.matching.shell.programs import MAY_HAVE_VALUE, TAKES_VALUE, Programs
 
+_LONGEST_CLUSTER = 32
 _LONGEST_UNKNOWN_CLUSTER = 5
 
 
@@ -39,7 +40,7 @@ class Invocation:
                     return words[position + 1 :]
                 if "wraps" not in self.entry:
                     self.operands.append(word)
-            elif self._command_starts_here() and not (self.entry.get("prefers_dashes") and "--" in words[position:]):
+            elif self._command_starts_here() and not self._waits_for_dashes(words, position):
                 return words[position:]
             else:
                 self._add_operand(word)
@@ -59,7 +60,7 @@ class Invocation:
         spelling, equals, attached = word.partition("=")
         value = attached if equals else None
         if spelling not in known and self._is_cluster(word):
-            for position in range(1, len(word)):
+            for position in range(1, min(len(word), _LONGEST_CLUSTER)):
                 spelling, rest = "-" + word[position], word[position + 1 :]
                 name, marker = known.get(spelling, (spelling, ""))
                 if not rest[:1].isalpha() or marker in (TAKES_VALUE, MAY_HAVE_VALUE):
@@ -96,6 +97,12 @@ class Invocation:
 
     def _command_starts_here(self) -> bool:
         return self.entry.get("wraps") == self._own_operands() and not self.has_flag(*self.entry.get("inert", ()))
+
+    def _waits_for_dashes(self, words: list[str], position: int) -> bool:
+        """Before a wrapper's `--`, a word that is no known program is the value of an option that we do not know."""
+        if not self.entry.get("prefers_dashes") or "--" not in words[position:]:
+            return False
+        return not Invocation(words[position], self._programs).entry
 
     def _add_operand(self, word: str) -> None:
         if not self._subcommands_left:

@@ -21,7 +21,7 @@ class CommandPattern:
             raise PatternError("on=command does not look at redirections (< and >); leave it out or use on=any")
         command = script.commands[-1]
         calls = command.launchers + command.chain
-        self._calls = [call for call in calls if not call.shortcut()]
+        self._calls = [call for call in calls if "shortcuts" not in call.entry or not call.shortcut()]
         self._assignments = command.assignments
         self._programs = programs
 
@@ -105,4 +105,4 @@ def _all_among(patterns: list[str], words: list[str]) -> bool:
 
 
 def _longest_piece(word: str) -> str:
-    return max(word.split("*"), key=len)
+    return max(word.split("*"), key=len) if "*" in word else word

@@ -1,0 +1,110 @@
+"""The index only saves work: it must give what checking every rule would give."""
+
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bench.precision import EVENTS, NOWHERE, index_of
+from recall.host.payloads import Payload
+from recall.matching.anchors import UnusablePatternError, anchors_of
+from recall.matching.compiler import compile_index
+from recall.matching.index import DamagedIndexError, Index
+from recall.matching.matcher import find_matches
+from recall.matching.shell.programs import Programs
+from recall.matching.triggers import CHECKS, match_rule
+from recall.problems import RecallError
+from recall.sources.rules import make_rule
+from tests.matching.helpers import call
+
+PROGRAMS = Programs([])
+# Enough literals that short texts go through the hash table and not through the whole automaton.
+FILLER = [make_rule({"pattern": f"filler{n} word{n}", "rule": "x", "on": ",".join(CHECKS)}) for n in range(12)]
+FILLER_ANCHORS = [(rule, anchors_of(rule, PROGRAMS)) for rule in FILLER]
+
+
+def phrases(pieces, separator, longest):
+    return st.lists(st.sampled_from(pieces), min_size=1, max_size=longest).map(separator.join)
+
+
+def assert_same_as_checking_each(cells, payload):
+    anchored = list(FILLER_ANCHORS)
+    for pattern, on in cells:
+        with contextlib.suppress(RecallError, UnusablePatternError):
+            rule = make_rule({"pattern": pattern, "rule": "x", "on": on})
+            anchored.append((rule, anchors_of(rule, PROGRAMS)))
+    action = Payload({"cwd": "/project", **payload}, EVENTS).action(NOWHERE)
+    expected = sorted(rule.id for rule, _ in anchored if match_rule(rule, action, []))
+    assert sorted(match.rule.id for match in find_matches(Index(compile_index(anchored)), action)) == expected
+
+
+TEXT = ["ab", "Ab", "c", " ", "/", "é", "İ", "数", "🔥", "_", "."]
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(phrases([*TEXT, "*", "?", "{c,ab}"], "", 4), st.sampled_from(list(CHECKS))), max_size=25),
+    phrases(TEXT, "", 12),
+    phrases(TEXT, "", 60),
+)
+def test_text_and_paths(cells, short, long):
+    for payload in (
+        call("Write", file_path=f"/project/{short}", content=long),
+        call("Read", file_path=f"/project/{short}"),
+        call(short),
+        {"prompt": long},
+        {"error": short},
+    ):
+        assert_same_as_checking_each(cells, payload)
+
+
+STARTS = ["git push", "git branch", "npm i", "npm install", "npm run test", "npm t", "go test", "python3 -m pip"]
+STARTS += ["pip3", "sudo rm", "g*", "A=1 rm"]
+WORDS = [
+    "-f",
+    "--force",
+    "-uf",
+    "-D",
+    "-d",
+    "-race",
+    "--race",
+    "--tags=x",
+    "--tags",
+    "ma'in'",
+    "main",
+    "m*",
+    "--for*",
+    "$V",
+]
+commands = st.builds(
+    lambda start, words: " ".join([start, *words]),
+    st.sampled_from(STARTS),
+    st.lists(st.sampled_from(WORDS), max_size=2),
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(commands, max_size=20), st.lists(commands, min_size=1, max_size=3).map(" && ".join))
+def test_commands(patterns, command):
+    assert_same_as_checking_each([(pattern, "command") for pattern in patterns], call("Bash", command=command))
+
+
+def test_matches_come_in_order_of_importance():
+    rules = [
+        make_rule({"pattern": "a long derived one", "rule": "x"}, derived=True),
+        make_rule({"pattern": "a lo", "rule": "x"}),
+        make_rule({"pattern": "a long", "rule": "x"}),
+        make_rule({"pattern": "a", "rule": "x", "mode": "pause"}),
+    ]
+    action = Payload(call("Bash", command="a long derived one"), EVENTS).action(NOWHERE)
+    assert [match.rule.pattern for match in find_matches(index_of(rules), action)] == [
+        rule.pattern for rule in reversed(rules)
+    ]
+
+
+def test_an_index_cut_short_anywhere_is_refused():
+    data = compile_index(FILLER_ANCHORS[:1])
+    for length in range(len(data)):
+        with pytest.raises(DamagedIndexError):
+            Index(data[:length])

@@ -1,0 +1,60 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.world import CLONE
+
+ISOLATED = ["unshare", "--net", *(["--map-root-user"] if sys.platform == "linux" and os.geteuid() else [])]
+
+
+def why_not(program):
+    if sys.platform != "linux":
+        return "the real host is tested on Linux only"
+    if not program:
+        return "Claude Code is not in .host/; `make host` installs it, and needs Node's npm"
+    if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"], capture_output=True).returncode:
+        return "the real host is run only in a network namespace, and `unshare` cannot make one here"
+    return ""
+
+
+@pytest.fixture(scope="session")
+def claude():
+    program = min(
+        CLONE.glob(".host/node_modules/@anthropic-ai/claude-code-linux-*/claude"),
+        key=lambda path: len(str(path)),
+        default=None,
+    )
+    if reason := why_not(program):
+        (pytest.fail if os.environ.get("RECALL_REQUIRE_HOST") else pytest.skip)(reason)
+    return program
+
+
+@pytest.fixture
+def session(claude, world):
+    """Runs one session after `recall init`, and returns what the model was told before each of its turns."""
+    world.cli("init")
+
+    def run(*turns, prompt="Go on.", flags=(), subagent=None, cwd=world.project):
+        environment = {"PATH": os.environ["PATH"], "HOME": str(world.home), "LANG": "C.UTF-8"}
+        environment |= {"ANTHROPIC_API_KEY": "made-up", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+        command = [
+            str(claude),
+            "-p",
+            prompt,
+            *flags,
+            "--permission-mode",
+            "default",
+            "--allowedTools",
+            "Bash,Read,Edit,Write,Agent",
+        ]
+        job = {"command": command, "environment": environment, "replies": {"SUBTASK": subagent or [], "": turns}}
+        runner = [*ISOLATED, sys.executable, Path(__file__).with_name("scripted_session.py")]
+        heard = json.loads(subprocess.check_output(runner, input=json.dumps(job).encode(), cwd=cwd))
+        return (heard[""], heard["SUBTASK"]) if subagent else heard[""]
+
+    return run

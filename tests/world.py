@@ -1,0 +1,132 @@
+"""A scratch project and user home, driven through real processes as the host and the user would."""
+
+import json
+import os
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from bench.data import ABSENT
+from recall.host.wiring import HOOKS, this_install
+from recall.matching.rule import COLUMNS
+
+CLONE = Path(__file__).resolve().parents[1]
+SCRIPT_OF = {hook.event: hook.script for hook in HOOKS} | {"SubagentStart": "session_start"}
+needs_data = pytest.mark.skipif(bool(ABSENT), reason=ABSENT)
+_call_numbers = count()
+
+
+def row(pattern, rule="The lesson.", on="", **cells):
+    cells = {"pattern": pattern, "kind": "mistake", "source": "notes.md", "rule": rule, "on": on, **cells}
+    return "\t".join(cells.get(column, "") for column in COLUMNS).rstrip("\t")
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    return subprocess.run(
+        ["git", "-C", folder, *identity, *arguments], check=True, capture_output=True, text=True
+    ).stdout
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def note_in(reply):
+    output = reply.get("hookSpecificOutput", {})
+    assert "permissionDecision" not in output
+    return output.get("additionalContext", "")
+
+
+def pause_in(reply):
+    output = reply.get("hookSpecificOutput", {})
+    assert output.get("permissionDecision", "deny") == "deny"
+    return output.get("permissionDecisionReason", "")
+
+
+class World:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home"
+        self.user_home = self.home / ".recall"
+        self.project = folder / "my projét"
+        self.project.mkdir()
+        git(self.project, "init", "-q")
+        self.index = self.project / ".recall/index/recall-index.tsv"
+        self.state = self.project / ".recall/state"
+        self.settings = self.project / ".claude/settings.local.json"
+        self.environment = {**os.environ, "CLAUDE_PROJECT_DIR": str(self.project)}
+
+    def rules(self, *rows):
+        write(self.index, "\n".join(rows) + "\n")
+
+    def user_rules(self, *rows):
+        write(self.user_home / "index/recall-index.tsv", "\n".join(rows) + "\n")
+
+    def config(self, text, user=False):
+        write((self.user_home if user else self.project / ".recall") / "config.yaml", text)
+
+    def add_worktree(self, path):
+        git(self.project, "commit", "-q", "--allow-empty", "-m", "start")
+        git(self.project, "worktree", "add", "-q", "--detach", path)
+        return path
+
+    def run(self, command, data=b"", cwd=None, **environment):
+        merged = {name: str(value) for name, value in (self.environment | environment).items() if value is not None}
+        return subprocess.run(
+            command, input=data, cwd=cwd or self.project, env=merged, capture_output=True, timeout=300
+        )
+
+    def raw_hook(self, script, data, **options):
+        install = this_install()
+        done = self.run([install.python, *install.arguments(script)], data, **options)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout.decode()
+
+    def payload(self, event, **fields):
+        defaults = {"hook_event_name": event, "session_id": "s1", "cwd": str(self.project)}
+        if "tool_name" in fields:
+            defaults["tool_use_id"] = f"toolu_{next(_call_numbers)}"
+        return json.dumps({name: value for name, value in (defaults | fields).items() if value is not None}).encode()
+
+    def event(self, event, options=None, **fields):
+        output = self.raw_hook(SCRIPT_OF[event], self.payload(event, **fields), **(options or {}))
+        return output if event == "PreCompact" else json.loads(output)
+
+    def tool(self, name, tool_input, **fields):
+        return self.event("PreToolUse", tool_name=name, tool_input=tool_input, **fields)
+
+    def bash(self, command, **fields):
+        return self.tool("Bash", {"command": command}, **fields)
+
+    def edit(self, path, old, new, **fields):
+        return self.tool(
+            "Edit", {"file_path": str(self.project / path), "old_string": old, "new_string": new}, **fields
+        )
+
+    def start(self, source="startup", **fields):
+        return self.event("SessionStart", source=source, **fields)
+
+    def log(self):
+        path = self.state / "recall-log.jsonl"
+        return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+    def cli(self, *arguments, status=0, **options):
+        """Everything that the command printed."""
+        done = self.run([sys.executable, "-m", "recall", *arguments], **options)
+        output = (done.stdout + done.stderr).decode()
+        assert done.returncode == status, output
+        assert "Traceback" not in output
+        return output
+
+    def cli_json(self, *arguments, **options):
+        return json.loads(self.run([sys.executable, "-m", "recall", *arguments, "--json"], **options).stdout)
