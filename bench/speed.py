@@ -39,7 +39,7 @@ class Project:
         return time.perf_counter() - start, done.stdout
 
     def encode(self, payload: Call, session: str = "") -> bytes:
-        """The call as if made in this project, by default in a new session so that a match is always shown and logged."""
+        """The call as if made in this project. In a new session, the default, a match is always shown and logged."""
         number = next(_calls)
         text = json.dumps({**payload, "session_id": session or f"bench-{number}", "tool_use_id": f"toolu_{number}"})
         return text.replace(payload["cwd"], self.root.as_posix()).encode()

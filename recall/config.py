@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from recall.files import MEGABYTE, read_text, shown_path
+from recall.files import MEGABYTE, read_text, shown_path, without_paste_marks
 from recall.homes import Home, Project
 from recall.problems import Problem, RecallError, did_you_mean
 
@@ -54,7 +54,8 @@ def _entries(home: Home) -> "list[tuple[Node, Node]]":
     import yaml
 
     try:
-        document = yaml.compose(read_text(home.config_file, MEGABYTE, home.boundary).text, yaml.BaseLoader)
+        text = read_text(home.config_file, MEGABYTE, home.boundary).text
+        document = yaml.compose(without_paste_marks(text), yaml.BaseLoader)
     except RecallError as error:
         raise _ConfigError(str(error)) from error
     except yaml.MarkedYAMLError as error:

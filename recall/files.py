@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 from typing import NamedTuple
 
@@ -61,10 +62,15 @@ def decode(data: bytes) -> TextFile:
         # Line by line, because one line pasted from Windows must not garble the UTF-8 around it.
         text = "".join(map(_decode_line, data.splitlines(keepends=True)))
         encoding = "cp1252" if not mark and text == _decode_line(data) else "utf-8"
-    if "\0" in text.rstrip("\0"):
+    if text[:200].rstrip("\0").count("\0") > 2:
         raise RecallError("it is not text; if it is a workbook, save it as tab-separated text")
     newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
     return TextFile(text.rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding, mark, newline)
+
+
+def without_paste_marks(text: str) -> str:
+    """Drop what pasting from a web page or a terminal leaves unseen: no-break spaces, colour codes and NULs."""
+    return re.sub(r"\x1b\[[\d;]*m|\0", "", text).replace("\xa0", " ").replace("\u202f", " ")
 
 
 def _wide_encoding_without_mark(data: bytes) -> str:

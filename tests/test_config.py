@@ -24,7 +24,7 @@ def test_an_empty_config_is_the_default(world, text):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_as_windows_saves_it(world, encoding):
-    world.config("Enabled: False\r\n".encode(encoding))
+    world.config("Enabled:\xa0False\r\n".encode(encoding))
     assert loaded(world) == (Config(enabled=False), [])
 
 

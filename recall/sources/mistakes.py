@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from recall.config import Config
-from recall.files import MEGABYTE, read_text
+from recall.files import MEGABYTE, read_text, without_paste_marks
 from recall.homes import Project
 from recall.problems import Problem, RecallError
 from recall.sources.rules import PlacedRule, make_rule
@@ -51,7 +51,7 @@ def read_rules(project: Project, config: Config) -> Iterator[PlacedRule | Proble
 def _entries(text: str) -> list[Entry]:
     from markdown_it import MarkdownIt
 
-    tokens = MarkdownIt().disable(["inline", "text_join"]).parse(text)
+    tokens = MarkdownIt().disable(["inline", "text_join"]).parse(without_paste_marks(text))
     entries: list[Entry] = []
     date: tuple[int, ...] = ()
     body: list[str] = []

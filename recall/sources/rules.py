@@ -6,6 +6,7 @@ from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
+from recall.files import without_paste_marks
 from recall.matching.rule import NOTE, PAUSE, Rule
 from recall.matching.triggers import BEFORE_THE_CALL, CHECKS
 from recall.problems import RecallError, did_you_mean
@@ -40,7 +41,9 @@ def make_rule(cells: Mapping[str, str], *, derived: bool = False) -> Rule:
 
 
 def one_line(text: str) -> str:
-    return (text if text.isprintable() else _CONTROL_CHARACTERS.sub(" ", text).strip("\ufeff\u200b")).strip()
+    if not text.isprintable():
+        text = _CONTROL_CHARACTERS.sub(" ", without_paste_marks(text)).strip("\ufeff\u200b")
+    return text.strip()
 
 
 @cache

@@ -17,11 +17,11 @@ def written(path, content=""):
 
 MISTAKES = {
     "starter": [
-        *commands("""git push -f; git commit -n; git commit --amend; git add --all;
-            chmod -R 777 a; sudo pip3 install a; pip install --break-system-packages a; npm audit fix --force; pkill -f node"""),
+        *commands("git push -f; git commit -n; git commit --amend; git add --all; chmod -R 777 a; pkill -f node"),
+        *commands("sudo pip3 install a; pip install --break-system-packages a; npm audit fix --force"),
         *map(written, ["web/yarn.lock", "node_modules/a/b.js", ".env", "api/a.pb.go"]),
         call("Read", file_path="/project/db/migrations/001.sql"),
-        *(written("a.py", text) for text in ["get(verify=False)", "run(a, shell=True)", "except:", "datetime.utcnow()"]),
+        *(written("a.py", text) for text in ["get(verify=False)", "shell=True", "except:", "datetime.utcnow()"]),
         *(written("a.test.ts", text) for text in ["{rejectUnauthorized: false}", "it.only(", "// @ts-ignore"]),
         {"error": "OSError: [Errno 98] Address already in use"},
         {"error": "(eval):1: no matches found: *.md"},

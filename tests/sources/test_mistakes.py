@@ -37,7 +37,9 @@ def rules_from(world, text):
 
 
 @pytest.mark.parametrize(
-    "saved", [LOG, LOG.replace("\n", "\r\n").encode("utf-16"), LOG.encode("cp1252")], ids=["clean", "utf-16", "cp1252"]
+    "saved",
+    [LOG, LOG.replace("\n", "\r\n").encode("utf-16"), LOG.replace("### ", "###\xa0").encode("cp1252")],
+    ids=["clean", "utf-16", "cp1252"],
 )
 def test_an_entry_becomes_a_keywords_rule(world, saved):
     (rule,) = rules_from(world, saved)

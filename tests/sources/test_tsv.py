@@ -49,6 +49,8 @@ SAVED = {
     "commas": as_a_spreadsheet_saves_it(delimiter=","),
     "trailing tabs": CLEAN.replace("\n", "\t" * 12 + "\n"),
     "padded cells": CLEAN.replace("\t", " \t\xa0"),
+    "no-break spaces": CLEAN.replace(" ", "\xa0"),
+    "colour codes and a NUL": CLEAN.replace("rm -rf", "\x1b[32mrm -rf\x1b[0m\0"),
     "a title": "Our rules\t\t\n\t\t\n" + CLEAN,
     "capitals": CLEAN.replace("pattern\tkind\tsource\trule\ton", "PATTERN\tKind\tSOURCE\tRule\tON").replace(
         "command", "Command"
