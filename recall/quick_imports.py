@@ -39,6 +39,7 @@ class QuickImports:
             for member in fromlist or ():
                 if not hasattr(module, member):
                     _load(f"{name}.{member}")
+            return module if fromlist else sys.modules["recall"]
         return self._standard(name, globals, locals, fromlist, level)
 
     def _make_os(self) -> "ModuleType":

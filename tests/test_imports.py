@@ -27,7 +27,7 @@ with QuickImports():
     answer("pre_tool_use")
 print(*set(sys.modules) - before, file=sys.stderr)
 """
-LIBRARIES = {"_json", "mmap", "ahocorasick", "posixpath", "genericpath", "stat", "_stat"}
+LIBRARIES = {"_json", "mmap", "ahocorasick", "posixpath", "genericpath", "stat", "_stat", "errno"}
 FOR_EVERY_CALL = """
     hook quick_imports fastjson homes state cache host host.payloads events events.dispatch events.switches events.calls
     matching matching.action matching.index matching.matcher matching.text
@@ -54,14 +54,14 @@ def test_imports_point_inward():
 
 
 @pytest.mark.parametrize(
-    ("command", "ours", "libraries"),
+    ("command", "ours"),
     [
-        ("git status | head", FOR_EVERY_CALL, LIBRARIES),
-        ("git push -f | head", FOR_EVERY_CALL + FOR_A_COMMAND_THAT_MATCHES, LIBRARIES | {"_blake2"}),
+        ("git status | head", FOR_EVERY_CALL),
+        ("git push -f | head", FOR_EVERY_CALL + FOR_A_COMMAND_THAT_MATCHES),
     ],
     ids=["no match", "a match"],
 )
-def test_what_the_per_call_path_imports(world, command, ours, libraries):
+def test_what_the_per_call_path_imports(world, command, ours):
     world.rules(row("git push --force", on="command"))
     world.config("wrappers: [chronic]")
     world.start()
@@ -70,4 +70,4 @@ def test_what_the_per_call_path_imports(world, command, ours, libraries):
     loaded = set(done.stderr.decode().split())
     assert bool(json.loads(done.stdout)) == ("-f" in command)
     assert {name for name in loaded if name.startswith("recall.")} == {f"recall.{name}" for name in ours.split()}
-    assert {name for name in loaded if not name.startswith("recall")} <= libraries | {"errno"}
+    assert {name for name in loaded if not name.startswith("recall")} <= LIBRARIES

@@ -1,4 +1,5 @@
 import os
+import shlex
 import sys
 from functools import cache
 
@@ -20,18 +21,19 @@ _KINDS = ("command", "powershell", "content", "path", "read", "tool", "prompt", 
 
 
 @click.command("try", context_settings={"ignore_unknown_options": True})
-@click.argument("text", metavar="COMMAND", required=False)
+@click.argument("words", metavar="COMMAND", nargs=-1)
 @click.option("--as", "kind", type=click.Choice(_KINDS), default="command", help="What COMMAND is, if not a command.")
 @click.option("--file", default="untitled", help="With --as content: the file that it is added to.")
 @click.option("--stdin", "from_stdin", is_flag=True, help="Read one hook payload a line, and answer each with JSON.")
 @json_option
 @click.pass_obj
-def try_call(context: Context, text: str | None, kind: str, file: str, from_stdin: bool, as_json: bool) -> None:
+def try_call(context: Context, words: tuple[str, ...], kind: str, file: str, from_stdin: bool, as_json: bool) -> None:
     """Say which rules match a call, and why. It runs nothing and changes no state."""
-    if from_stdin == (text is not None):
+    if from_stdin == bool(words):
         raise click.UsageError("give either a COMMAND, in quotes, or --stdin")
-    if text is None:
+    if from_stdin:
         sys.exit(_answer_each_line(context))
+    text = words[0] if len(words) == 1 else shlex.join(words)
     project = context.project()
     built = build(project)
     print_problems(built.problems)

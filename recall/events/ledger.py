@@ -1,20 +1,12 @@
 """What one agent of one session has been told. Load, change and save it under `State.lock`."""
 
 import time
+from _imp import source_hash
 
 from recall import fastjson
 from recall.host.payloads import Payload
 from recall.matching.triggers import Match
 from recall.state import SESSIONS, State
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hashlib import blake2b
-else:
-    try:
-        from _blake2 import blake2b  # `hashlib` would load OpenSSL.
-    except ImportError:
-        from hashlib import blake2b
 
 LESSONS_PER_CALL = 2
 DERIVED_NOTES = 5
@@ -124,4 +116,5 @@ class Ledger:
 
 
 def _digest(*parts: str) -> str:
-    return blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=10).hexdigest()
+    """SipHash, as behind `importlib.util.source_hash`: the one hash that costs no import."""
+    return source_hash(0, "\0".join(parts).encode(errors="surrogatepass")).hex()

@@ -11,7 +11,7 @@ _HOST_TAGS = (
     "command-", "local-command", "task-notification", "persisted-output",
 )  # fmt: skip
 _OPENINGS = {
-    "PreToolUse": "RECALL — this call was not stopped, but it matches a lesson on record. Act on it if it applies:",
+    "PreToolUse": "RECALL — this call matches a lesson on record. The lesson did not stop it; act on it if it applies:",
     "UserPromptSubmit": "RECALL — this request matches a lesson on record:",
 }
 _ERROR_OPENING = "RECALL — this error has a known fix:"

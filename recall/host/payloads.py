@@ -99,7 +99,7 @@ class Payload:
             return [("", _text(self._input, "content"))]
         if self.tool == "NotebookEdit":
             is_deletion = self._input.get("edit_mode") == "delete"
-            return [] if is_deletion else [(_text(self._input, "old_source"), _text(self._input, "new_source"))]
+            return [] if is_deletion else [("", _text(self._input, "new_source"))]
         listed = self._input.get("edits")
         edits = map(_mapping, listed) if isinstance(listed, list) else [self._input]
         return [(_text(edit, "old_string"), _text(edit, "new_string")) for edit in edits]

@@ -33,6 +33,7 @@ def test_try_says_why_and_changes_no_state(world):
     assert "pause: The lesson." in report
     assert "the command `git push -uf`" in report
     assert "recall-index.tsv:2" in report
+    assert "pause: The lesson." in world.cli("try", "git", "push", "-f")
     assert "No rule matches." in world.cli("try", "echo git push -f")
     assert "cannot be fully parsed" in world.cli("try", "git push -f '")
     assert snapshot(world.folder) == before
