@@ -271,7 +271,8 @@ def test_a_syntax_error_is_noticed(command):
     ["$(" * 10_000, "(" * 10_000, "${" * 10_000, "$((" * 10_000, "a " * 500_000, "eval " * 5000, "sudo " * 5000],
     ids=lambda command: command[:6],
 )
-def test_a_command_past_the_limits_counts_as_unparsed(command):
+def test_a_command_past_the_limits_counts_as_unparsed_and_what_came_before_is_kept(command):
+    assert runs("git push", f"git push; {command}")
     assert not Script(command, Programs([])).parsed
 
 

@@ -65,7 +65,8 @@ class Script:
 
     def _add_command(self, simple: SimpleCommand, launcher: Command | None, context: list[str]) -> None:
         command = Command(simple, launcher, context)
-        self._budget.spend(len(context) + len(command.assignments))
+        if launcher:
+            self._budget.spend(len(context) + len(command.assignments))
         self.commands.append(command)
         words, executed = simple.words, list[list[str]]()
         while words:
@@ -96,12 +97,12 @@ class Script:
 
 
 def _lex(text: str, is_powershell: bool, budget: Budget, found: list[SimpleCommand]) -> None:
-    if not is_powershell and _is_plain(text):
-        found.append(SimpleCommand(text.split()))
-    elif is_powershell:
+    if is_powershell:
         from recall.matching.shell.powershell import PowerShellLexer
 
         PowerShellLexer(text, budget, found).read_commands()
+    elif _is_plain(text):
+        found.append(SimpleCommand(text.split()))
     else:
         from recall.matching.shell.bash import BashLexer
 
