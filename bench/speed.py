@@ -1,6 +1,7 @@
 """The wired PreToolUse command, each run beside a run of `python -I -S -c pass`."""
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -63,6 +64,9 @@ class Project:
 
 
 def figures() -> Iterator[Figure]:
+    if sys.platform == "linux":
+        # Else the floor and the hook can settle on two cores that are not equally fast.
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     chance, matcher = random.Random(3), hook_groups(this_install())["PreToolUse"]["matcher"]
     calls = [call for call in recorded_calls() if matcher_admits(matcher, call["tool_name"])]
     payloads = [as_payload(with_text(call, chance)) for call in chance.sample(calls, 4000)]
