@@ -1,0 +1,62 @@
+import json
+import re
+import shlex
+
+import click
+import pytest
+
+from recall.cli import COMMANDS, cli
+from recall.config import Config
+from recall.matching.rule import COLUMNS
+from recall.matching.triggers import CHECKS
+from tests.world import CLONE
+
+PAGES = [CLONE / "README.md", *sorted((CLONE / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (CLONE / "docs" / name).read_text(encoding="utf-8")
+
+
+def blocks(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_and_option_is_documented(name):
+    (line,) = re.findall(rf"^\| `recall {name}\b.*", page("commands.md"), re.MULTILINE)
+    options = [option.opts[0] for option in cli.get_command(None, name).params if isinstance(option, click.Option)]
+    assert [option for option in options if f"`{option}" not in line] == ["--json"]
+
+
+def test_every_column_trigger_setting_and_program_field_is_documented():
+    programs = json.loads((CLONE / "recall/matching/shell/programs.json").read_text())
+    fields = {field for entry in programs["commands"].values() for field in entry}
+    for name, words in {"rules.md": [*COLUMNS, *CHECKS], "setup.md": Config._fields, "architecture.md": fields}.items():
+        assert [word for word in words if f"`{word}`" not in page(name)] == []
+    assert all(main in synonym for synonym, main in programs["synonyms"].items())
+
+
+@pytest.mark.parametrize(
+    "path", [path for path in PAGES if "```console" in path.read_text(encoding="utf-8")], ids=lambda path: path.name
+)
+def test_examples_print_what_they_show(world, path):
+    for block in blocks(path.read_text(encoding="utf-8"), "console"):
+        for step in block.split("$ recall ")[1:]:
+            command, _, shown = step.partition("\n")
+            assert shown in world.cli(*shlex.split(command))
+
+
+def test_the_example_config_and_mistakes_load(world):
+    world.config(blocks(page("setup.md"), "yaml")[0])
+    (world.project / "reports").mkdir()
+    (world.project / "reports/mistakes.md").write_text(blocks(page("rules.md"), "markdown")[0], encoding="utf-8")
+    assert world.cli_json("build") == {"rules": 1, "muted": 0, "problems": []}
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for file, anchor in re.findall(r"\]\(([^:)#]*)#?([\w-]*)\)", path.read_text(encoding="utf-8")):
+        text = (path.parent / (file or path.name)).read_text(encoding="utf-8")
+        headings = [title.lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", text, re.MULTILINE)]
+        assert not anchor or anchor in headings
