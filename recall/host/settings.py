@@ -109,7 +109,7 @@ class Settings:
 
 def _parse(file: TextFile) -> JsonObject:
     if file.encoding != "utf-8":
-        raise RecallError(f"it is saved as {file.encoding}, which Claude Code does not read; save it as UTF-8")
+        raise RecallError(f"it is saved as {file.encoding}; save it as UTF-8 and try again")
     try:
         data = json.loads(file.text, parse_constant=_refuse_constant) if file.text.strip() else {}
     except RecursionError as error:
