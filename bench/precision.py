@@ -19,7 +19,6 @@ from recall.sources import PlacedRule, tsv
 from recall.sources.distinctive import distinctive_words
 from recall.sources.rules import make_rule
 
-EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit")
 NOWHERE = Project("/no-such-project")
 
 
@@ -43,7 +42,7 @@ def rules_in(text: str) -> list[Rule]:
 
 
 def matching(index: Index, payload: Call) -> list[Rule]:
-    return [match.rule for match in find_matches(index, Payload(payload, EVENTS).action(NOWHERE))]
+    return [match.rule for match in find_matches(index, Payload(payload).action(NOWHERE))]
 
 
 def command_rule_counts() -> tuple[int, int, int]:

@@ -6,14 +6,14 @@ import os
 from recall import __version__
 from recall.homes import PACKAGE, Project
 from recall.matching.index import DamagedIndexError, Index
+from recall.state import digest
 
 PREFIX = "index-"
 
 
 def file_name(project: Project) -> str:
     """One index for each project and install, as many can share the user's state."""
-    checksum = int.from_bytes(ascii(project.root + PACKAGE).encode()) % 0xC96C5795D7870F37
-    return f"{PREFIX}{checksum:016x}.bin"
+    return f"{PREFIX}{digest(project.root, PACKAGE)}.bin"
 
 
 def stamp(project: Project) -> str:

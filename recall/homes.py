@@ -25,7 +25,7 @@ class Home:
 
     def rule_files(self) -> list[str]:
         """The curated index, then the others by name. Hidden files and Excel's `~$` locks are not rules."""
-        if os.path.islink(self.index_folder) and not stays_inside(self.index_folder, self.boundary):
+        if is_link_out(self.index_folder, self.boundary):
             return []
         try:
             names = os.listdir(self.index_folder)
@@ -73,9 +73,7 @@ def user_home_folder() -> str:
 
 def has_home(folder: str) -> bool:
     home = os.path.join(folder, HOME_NAME)
-    if not os.path.isdir(home) or is_user_home(home):
-        return False
-    return not os.path.islink(home) or stays_inside(home, folder)
+    return os.path.isdir(home) and not is_user_home(home) and not is_link_out(home, folder)
 
 
 def is_user_home(folder: str) -> bool:
@@ -90,6 +88,10 @@ def is_user_home(folder: str) -> bool:
 
 def stays_inside(path: str, boundary: str) -> bool:
     return not boundary or (os.path.realpath(path) + os.sep).startswith(os.path.join(os.path.realpath(boundary), ""))
+
+
+def is_link_out(path: str, boundary: str) -> bool:
+    return os.path.islink(path) and not stays_inside(path, boundary)
 
 
 def folders_up_from(folder: str) -> list[str]:

@@ -38,7 +38,9 @@ def use_clone() -> str:
     """Put the libraries in this clone's `.venv` on the path, and return the clone's folder."""
     import os
 
-    clone = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    from recall.homes import PACKAGE
+
+    clone = os.path.dirname(PACKAGE)
     libraries = "Lib" if sys.platform == "win32" else f"lib/python3.{sys.version_info.minor}"
     sys.path.append(os.path.join(clone, ".venv", libraries, "site-packages"))
     return clone

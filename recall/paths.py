@@ -26,8 +26,9 @@ def is_rule_file(project: Project, path: str, cwd: str) -> bool:
 
 
 def _below_a_checkout(project: Project, path: str) -> str:
+    root = _tidy(project.root)
     for folder in folders_up_from(os.path.dirname(path)):
-        if folder == _tidy(project.root):
+        if folder == root:
             break
         if main := main_checkout_of(folder):
             # Where the project is a folder of a larger repository, it is at the same place in each worktree.

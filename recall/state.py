@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from _imp import source_hash
 
 SESSIONS = "sessions"
 LOCK_WAIT_SECONDS = 2
@@ -10,6 +11,11 @@ if sys.platform == "win32":
     _SAFE_FLAGS = os.O_BINARY
 else:
     _SAFE_FLAGS = os.O_NOFOLLOW | os.O_NONBLOCK
+
+
+def digest(*parts: str) -> str:
+    """SipHash, as behind `importlib.util.source_hash`: the one hash that costs no import."""
+    return source_hash(0, "\0".join(parts).encode(errors="surrogatepass")).hex()
 
 
 class State:

@@ -23,9 +23,10 @@ def build_command(context: Context, as_json: bool) -> None:
         print_json({"rules": len(built.rules), "muted": len(built.muted), "problems": listed})
     else:
         print_problems(problems)
-        asides = [f"{len(built.muted)} muted"] * bool(built.muted) + [counted(len(problems), "problem")] * bool(
-            problems
-        )
-        where = shown_path(project.state.folder, project.root)
-        say("; ".join([f"Compiled {counted(len(built.rules), 'rule')} into {where}", *asides]) + ".")
+        parts = [f"Compiled {counted(len(built.rules), 'rule')} into {shown_path(project.state.folder, project.root)}"]
+        if built.muted:
+            parts.append(f"{len(built.muted)} muted")
+        if problems:
+            parts.append(counted(len(problems), "problem"))
+        say("; ".join(parts) + ".")
     sys.exit(1 if problems else 0)

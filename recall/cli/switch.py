@@ -1,8 +1,8 @@
 import click
 
-from recall.build import build
 from recall.cli.context import Context
 from recall.cli.output import json_option, print_json, say
+from recall.config import load_config
 from recall.events import switches
 from recall.problems import RecallError
 from recall.setup.doctor import reasons_off
@@ -34,7 +34,7 @@ def on(context: Context, as_json: bool) -> None:
         switches.remove(project, name)
     if stuck := switches.off_files(project):
         raise RecallError(f"{stuck[0]} could not be removed; remove it by hand")
-    reasons = reasons_off(project, build(project))
+    reasons = reasons_off(project, load_config(project)[0])
     if as_json:
         print_json({"enabled": not reasons, "reasons": reasons})
     else:

@@ -16,7 +16,6 @@ from recall.matching.index import Index
 from recall.matching.triggers import Match
 from recall.setup.doctor import reasons_off
 
-_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit")
 _KINDS = ("command", "powershell", "content", "path", "read", "tool", "prompt", "error")
 
 
@@ -37,7 +36,7 @@ def try_call(context: Context, words: tuple[str, ...], kind: str, file: str, fro
     project = context.project()
     built = build(project)
     print_problems(built.problems)
-    action = Payload(_payload_fields(kind, text, file, project), _EVENTS).action(project)
+    action = Payload(_payload_fields(kind, text, file, project)).action(project)
     matches = matches_for(built.open(), action)
     if as_json:
         print_json({"matches": [{**_as_json(match), "id": match.rule.id, "why": match.where} for match in matches]})
@@ -72,7 +71,7 @@ def _explain(matches: list[Match], action: Action, built: Build, project: Projec
     script = action.script(list(built.config.wrappers))
     if script.fault:
         say(f"The command cannot be fully parsed ({script.fault}), so no command rule can pause it.")
-    for reason in reasons_off(project, built):
+    for reason in reasons_off(project, built.config):
         say(f"Note: {reason}.")
 
 
@@ -84,7 +83,7 @@ def _answer_each_line(context: Context) -> int:
         if not line.strip():
             continue
         try:
-            payload = parse_payload(line, _EVENTS)
+            payload = parse_payload(line)
         except PayloadError as error:
             print_json({"matches": [], "error": f"line {number}: {error}"})
             status = 1

@@ -1,17 +1,17 @@
 """What one agent of one session has been told. Load, change and save it under `State.lock`."""
 
 import time
-from _imp import source_hash
 
 from recall import fastjson
 from recall.host.payloads import Payload
 from recall.matching.triggers import Match
-from recall.state import SESSIONS, State
+from recall.state import SESSIONS, State, digest
 
 LESSONS_PER_CALL = 2
 DERIVED_NOTES = 5
 MAX_PAUSES = 5
 REMEMBERED_LESSONS = 2000
+RESTATED_LESSONS = 100
 REMEMBERED_CALLS = 100
 _TWIN_EVENT_SECONDS = 10
 
@@ -20,7 +20,7 @@ class Ledger:
     def __init__(self, state: State, payload: Payload) -> None:
         self._state = state
         self._payload = payload
-        self._name = f"{SESSIONS}/{_digest(payload.session_id, payload.agent_id)}.json"
+        self._name = f"{SESSIONS}/{digest(payload.session_id, payload.agent_id)}.json"
         self._saved = state.read(self._name)
         self.context = 0
         """Compactions and clears so far."""
@@ -44,9 +44,9 @@ class Ledger:
     def choose(self, matches: list[Match], may_pause: bool = True) -> list[Match]:
         """Spend the lessons to show for this call, each marked as a pause or a note."""
         arrival = self._payload.arrival()
-        if arrival and (arrival := _digest(arrival)) in self.arrivals:
+        if arrival and (arrival := digest(arrival)) in self.arrivals:
             return []
-        attempt = _digest(self._payload.attempt()) if self._payload.event == "PreToolUse" else ""
+        attempt = digest(self._payload.attempt()) if self._payload.event == "PreToolUse" else ""
         waved_through = self.awaited.pop(attempt, [])
         self.pauses.update({lesson: MAX_PAUSES for lesson in waved_through if lesson in self.pauses})
         pausing = [
@@ -74,7 +74,7 @@ class Ledger:
         return True
 
     def save(self) -> None:
-        self.earlier, self.shown = self.earlier[-REMEMBERED_CALLS:], self.shown[-REMEMBERED_LESSONS:]
+        self.earlier, self.shown = self.earlier[-RESTATED_LESSONS:], self.shown[-REMEMBERED_LESSONS:]
         self.pauses = dict(list(self.pauses.items())[-REMEMBERED_LESSONS:])
         self.awaited = dict(list(self.awaited.items())[-REMEMBERED_CALLS:])
         self.arrivals = self.arrivals[-REMEMBERED_CALLS:]
@@ -113,8 +113,3 @@ class Ledger:
                     setattr(self, name, saved[name])
         except (AttributeError, ValueError):
             pass
-
-
-def _digest(*parts: str) -> str:
-    """SipHash, as behind `importlib.util.source_hash`: the one hash that costs no import."""
-    return source_hash(0, "\0".join(parts).encode(errors="surrogatepass")).hex()

@@ -13,6 +13,8 @@ INTENT_FIELDS = {
     "Task": ("prompt", "description"),
     "WebFetch": ("url", "prompt"),
 }
+INTENT_TOOLS = (*SHELL_TOOLS, *WRITING_TOOLS, "Skill", *INTENT_FIELDS)
+MATCHED_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit")
 _MAX_ID_LENGTH = 200
 _MAX_CWD_LENGTH = 4096
 # The host sends a background task's report as a prompt, and gives it no `source`.
@@ -24,7 +26,7 @@ class PayloadError(ValueError):
 
 
 class Payload:
-    def __init__(self, fields: dict[str, object], events: tuple[str, ...]) -> None:
+    def __init__(self, fields: dict[str, object], events: tuple[str, ...] = MATCHED_EVENTS) -> None:
         """`events` are those that the hook serves, the usual one first."""
         self._fields = fields
         self._input = _mapping(fields.get("tool_input"))
@@ -112,7 +114,7 @@ class Payload:
             action.output = _all_text(self._fields.get("tool_response"))
 
 
-def parse_payload(data: bytes, events: tuple[str, ...]) -> Payload:
+def parse_payload(data: bytes, events: tuple[str, ...] = MATCHED_EVENTS) -> Payload:
     if len(data) > MAX_BYTES:
         raise PayloadError(f"the payload is over the limit of {MAX_BYTES >> 20} MB")
     try:

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from recall.homes import PACKAGE
-from recall.host.payloads import INTENT_FIELDS, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from recall.host.payloads import INTENT_TOOLS, READING_TOOLS, SHELL_TOOLS
 
 JsonObject = dict[str, Any]
 LIBRARIES = ("ahocorasick", "yaml", "markdown_it", "mdurl", "orjson")
@@ -28,12 +28,7 @@ class Hook(NamedTuple):
 
 
 HOOKS = (
-    Hook(
-        "PreToolUse",
-        "pre_tool_use",
-        5,
-        (*SHELL_TOOLS, *WRITING_TOOLS, *READING_TOOLS, "Skill", *INTENT_FIELDS, "mcp__*"),
-    ),
+    Hook("PreToolUse", "pre_tool_use", 5, (*INTENT_TOOLS, *READING_TOOLS, "mcp__*")),
     Hook("PostToolUse", "post_tool_use", 5, SHELL_TOOLS),
     Hook("PostToolUseFailure", "post_tool_use", 5),
     Hook("UserPromptSubmit", "user_prompt_submit", 5),

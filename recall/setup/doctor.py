@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from recall import cache
 from recall.build import Build, build
+from recall.config import Config
 from recall.events import switches
 from recall.events.faults import FAULTS, describe
 from recall.events.journal import timestamp
@@ -30,7 +31,7 @@ def examine(project: Project) -> list[Finding]:
         *(Finding("rules", PROBLEM, str(problem)) for problem in problems),
         _check_index(project, built),
         _check_state(project),
-        *(Finding("switches", WARNING, reason) for reason in reasons_off(project, built)),
+        *(Finding("switches", WARNING, reason) for reason in reasons_off(project, built.config)),
         *_check_faults(project),
     ]
 
@@ -40,11 +41,11 @@ def last_calls(project: Project) -> dict[str, str | None]:
     return {event: timestamp(seconds) if seconds else None for event, seconds in times.items()}
 
 
-def reasons_off(project: Project, built: Build) -> list[str]:
+def reasons_off(project: Project, config: Config) -> list[str]:
     reasons = [f"recall is off while {path} exists; run `recall on`" for path in switches.off_files(project)]
     if switches.is_off_in_environment():
         reasons.append(f"recall is off in this environment; unset {' and '.join(switches.VARIABLES)}")
-    if not built.config.enabled:
+    if not config.enabled:
         reasons.append("recall is off by `enabled: false` in config.yaml; remove that line")
     return reasons
 

@@ -5,17 +5,16 @@ from functools import cache
 from typing import NamedTuple
 
 from recall.homes import Project
-from recall.host.payloads import INTENT_FIELDS, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from recall.host.payloads import INTENT_TOOLS, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
 from recall.host.settings import Settings, WiredHook, project_settings_paths, user_settings_path
 from recall.host.wiring import hook_groups, matcher_admits, this_install
 from recall.matching.globs import expand_braces, name_matches
 from recall.problems import Problem, RecallError
 from recall.sources import PlacedRule
 
-_WITH_INTENT = (*SHELL_TOOLS, *WRITING_TOOLS, "Skill", *INTENT_FIELDS)
 _TOOLS_BY_TRIGGER = {
-    "any": _WITH_INTENT,
-    "keywords": _WITH_INTENT,
+    "any": INTENT_TOOLS,
+    "keywords": INTENT_TOOLS,
     "command": SHELL_TOOLS,
     "path": WRITING_TOOLS,
     "content": WRITING_TOOLS,
@@ -73,7 +72,7 @@ def _tools_like(glob: str) -> list[str]:
     made_up = [
         choice.replace("*", filler).replace("?", "x") for choice in expand_braces(glob) for filler in ("", "mcp__")
     ]
-    return [tool for tool in (*_WITH_INTENT, *READING_TOOLS, *made_up) if name_matches(glob, tool) or "[" in tool]
+    return [tool for tool in (*INTENT_TOOLS, *READING_TOOLS, *made_up) if name_matches(glob, tool) or "[" in tool]
 
 
 def _advice(trigger: str, pattern: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from recall.config import Config
 from recall.files import MEGABYTE, read_text, shown_path
-from recall.homes import HOME_NAME, Project, is_user_home, stays_inside
+from recall.homes import HOME_NAME, Project, is_link_out, is_user_home
 from recall.matching.rule import COLUMNS
 from recall.problems import Problem, RecallError
 from recall.sources.rules import PlacedRule, make_rule, one_line
@@ -34,7 +34,7 @@ def parse(text: str, file: str) -> Iterator[PlacedRule | Problem]:
     columns = list(COLUMNS)
     for row in rows:
         if header := header_of(row):
-            columns = _with_default_tail(header)
+            columns = list(COLUMNS) if is_in_default_order(header) else header
             if misspelt := _misspelt_column(header):
                 yield Problem(file, row.line, misspelt)
         elif row.line > first_header or len(row.cells) >= len(REQUIRED):  # Anything else is a title.
@@ -53,9 +53,9 @@ def header_of(row: Row) -> list[str]:
     return names if "pattern" in known and ("rule" in known or len(known) > 2) else []
 
 
-def _with_default_tail(header: list[str]) -> list[str]:
+def is_in_default_order(header: list[str]) -> bool:
     """Under a header that stops early, such as the four required columns, a row may go on in the default order."""
-    return list(COLUMNS) if header == list(COLUMNS[: len(header)]) else header
+    return header == list(COLUMNS[: len(header)])
 
 
 def _misspelt_column(header: list[str]) -> str:
@@ -92,7 +92,7 @@ def _folders_left_unread(project: Project) -> Iterator[Problem]:
     home = os.path.join(project.root, HOME_NAME)
     folders = [(home, project.root), *((home.index_folder, home.boundary) for home in project.homes)]
     for folder, boundary in folders:
-        if os.path.islink(folder) and not stays_inside(folder, boundary) and not is_user_home(folder):
+        if is_link_out(folder, boundary) and not is_user_home(folder):
             reason = "it is a link that leads out of the project, so it is not read; copy the folder in"
             yield Problem(shown_path(folder, project.root), 0, reason)
     for each in project.homes:

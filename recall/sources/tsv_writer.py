@@ -46,7 +46,7 @@ def _with_row(text: str, rule: Rule) -> str:
     headers = [row for row in split_rows(text, delimiter) if tsv.header_of(row)]
     if headers:
         columns = tsv.header_of(headers[-1])
-        if columns == list(COLUMNS[: len(columns)]):
+        if tsv.is_in_default_order(columns):
             added = list(COLUMNS[len(columns) :])
         else:
             added = [name for name in COLUMNS if name not in columns and cells[name] not in ("", NOTE)]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bench.precision import EVENTS, NOWHERE, index_of
+from bench.precision import NOWHERE, index_of
 from recall.host.payloads import Payload
 from recall.matching.anchors import UnusablePatternError, anchors_of
 from recall.matching.compiler import compile_index
@@ -34,7 +34,7 @@ def assert_same_as_checking_each(cells, payload):
         with contextlib.suppress(RecallError, UnusablePatternError):
             rule = make_rule({"pattern": pattern, "rule": "x", "on": on})
             anchored.append((rule, anchors_of(rule, PROGRAMS)))
-    action = Payload({"cwd": "/project", **payload}, EVENTS).action(NOWHERE)
+    action = Payload({"cwd": "/project", **payload}).action(NOWHERE)
     expected = sorted(rule.id for rule, _ in anchored if match_rule(rule, action, []))
     assert sorted(match.rule.id for match in find_matches(Index(compile_index(anchored)), action)) == expected
 
@@ -97,7 +97,7 @@ def test_matches_come_in_order_of_importance():
         make_rule({"pattern": "a long", "rule": "x"}),
         make_rule({"pattern": "a", "rule": "x", "mode": "pause"}),
     ]
-    action = Payload(call("Bash", command="a long derived one"), EVENTS).action(NOWHERE)
+    action = Payload(call("Bash", command="a long derived one")).action(NOWHERE)
     assert [match.rule.pattern for match in find_matches(index_of(rules), action)] == [
         rule.pattern for rule in reversed(rules)
     ]
