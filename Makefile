@@ -52,7 +52,7 @@ model: install
 	@HF_HOME=.models RECALL_HOME=.models/home RECALL_STORE_URL= $(BIN)/recall model fetch || echo "The model could not be fetched."
 
 example: install
-	$(BIN)/python -c "from recall.host.wiring import example_settings; print(example_settings(), end='')" > settings.example.json
+	$(BIN)/python -c "from recall.hosts.claude_code.wiring import example_settings; print(example_settings(), end='')" > settings.example.json
 	$(BIN)/python -c "from recall.plugin.wiring import hooks_file; print(hooks_file(), end='')" > hooks/hooks.json
 
 lock:

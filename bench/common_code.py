@@ -9,8 +9,8 @@ from pathlib import Path
 
 import markdown_it
 
-from recall.sources.markdown import common_code
-from recall.sources.markdown.common_code import PIECE_LINES, features
+from recall.sources.derive import common_code
+from recall.sources.derive.common_code import PIECE_LINES, features
 
 _BANDS = (0.2, 0.3, 0.5, 0.8, 1, 1.5, 2, 3, 4, 6, 10, 30)
 _FEWEST_PACKAGES = 3

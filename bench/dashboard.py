@@ -19,12 +19,12 @@ from bench.report import Figure
 from bench.rules import index_text
 from bench.stores import made_up_notes, scratch_memory
 from recall.build import build
-from recall.events import audit
-from recall.homes import Project
-from recall.host.payloads import Payload
-from recall.matching.triggers import Match
+from recall.hosts.claude_code.payloads import Payload
+from recall.matching.match import Match
+from recall.measuring.outcomes import settle
 from recall.memory import Card, Memory
-from recall.tuning.outcomes import settle
+from recall.project.homes import Project
+from recall.session import audit
 from recall.ui.app import PAGES
 
 CARDS, CONFLICTS, RULES = 10_000, 100, 1000

@@ -17,13 +17,13 @@ import orjson
 from bench.data import Call, recorded_calls, with_text
 from bench.report import Figure
 from bench.speed import MEASURED, Project
-from recall import homes
 from recall.build import build, save
-from recall.events import audit
-from recall.host.payloads import Payload
-from recall.matching.triggers import Match
-from recall.tuning.outcomes import settle
-from recall.tuning.stats import read_stats, shown_in
+from recall.hosts.claude_code.payloads import Payload
+from recall.matching.match import Match
+from recall.measuring.outcomes import settle
+from recall.measuring.stats import read_stats, shown_in
+from recall.project import homes
+from recall.session import audit
 
 MEGABYTES = 100
 LOG_LINES, LINES_PER_SESSION = 100_000, 20

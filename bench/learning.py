@@ -20,12 +20,12 @@ import orjson
 from bench.data import DATA, Call, recorded_calls, source_code
 from bench.report import Figure
 from recall import learning
-from recall.files import MEGABYTE
-from recall.homes import Project
-from recall.host.transcripts import Call as Step
-from recall.host.transcripts import Outcome
+from recall.hosts.transcripts import Call as Step
+from recall.hosts.transcripts import Outcome
+from recall.matching.match import match_rule
 from recall.matching.rule import Rule
-from recall.matching.triggers import match_rule
+from recall.project.files import MEGABYTE
+from recall.project.homes import Project
 
 LARGE = 100 * MEGABYTE
 _OUTPUT_LENGTH = 1500

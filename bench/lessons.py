@@ -15,13 +15,13 @@ from bench.common_code import pieces_by_language
 from bench.data import DATA, Call, as_payload, recorded_calls
 from bench.precision import NOWHERE, index_of, matching
 from bench.report import Figure
-from recall.config import Config
-from recall.homes import Project
-from recall.host.payloads import Payload
-from recall.matching.matcher import find_matches
+from recall.hosts.claude_code.payloads import Payload
+from recall.matching.index import find_matches
 from recall.matching.rule import Rule
-from recall.sources.markdown.catalogue import Catalogue
-from recall.sources.markdown.lesson import Lesson
+from recall.project.config import Config
+from recall.project.homes import Project
+from recall.sources.catalogue import Catalogue
+from recall.sources.lesson import Lesson
 
 FOLDER = DATA / "lessons"
 _PIECES_PER_LANGUAGE = 1500

@@ -7,8 +7,8 @@ from unittest import mock
 
 from bench.report import Figure
 from bench.speed import HOOKS_BY_EVENT, Project
-from recall.events import audit, upkeep
 from recall.events.dispatch import respond
+from recall.session import audit, cleanup
 
 SESSIONS, CALLS_PER_SESSION = 1000, 100
 HOSTILE_COMMANDS = {
@@ -49,4 +49,6 @@ def _after_long_use(project: Project) -> Iterator[Figure]:
     logs = sum(path.stat().st_size for path in state.glob("recall-log*"))
     sizes = [path.stat().st_size for path in state.glob("sessions/*")]
     yield Figure(f"{name}: logs", logs / 2**20, "MB", at_most=2 * audit.LOG.max_bytes / 2**20)
-    yield Figure(f"{name}: session files", len(sizes), "", upkeep.MAX_SESSION_FILES, detail=f"up to {max(sizes)} bytes")
+    yield Figure(
+        f"{name}: session files", len(sizes), "", cleanup.MAX_SESSION_FILES, detail=f"up to {max(sizes)} bytes"
+    )

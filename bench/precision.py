@@ -6,18 +6,17 @@ from collections.abc import Iterable, Iterator
 
 from bench.data import DATA, Call, as_payload, recorded_calls, with_text
 from bench.report import Figure
-from recall.homes import Project
-from recall.host.payloads import Payload
-from recall.matching.anchors import anchors_of
-from recall.matching.compiler import compile_index
-from recall.matching.index import Index
-from recall.matching.matcher import find_matches
+from recall.hosts.claude_code.payloads import Payload
+from recall.matching.compiler import anchors_of, compile_index
+from recall.matching.index import Index, find_matches
 from recall.matching.rule import Rule
 from recall.matching.shell.programs import Programs
+from recall.project.homes import Project
 from recall.setup.packs import available_packs
-from recall.sources import PlacedRule, tsv
+from recall.sources import PlacedRule
 from recall.sources.distinctive import distinctive_words
 from recall.sources.rules import make_rule
+from recall.sources.tsv import reader
 
 NOWHERE = Project("/no-such-project")
 
@@ -38,7 +37,7 @@ def index_of(rules: Iterable[Rule], wrappers: Iterable[str] = ()) -> Index:
 
 
 def rules_in(text: str) -> list[Rule]:
-    return [found.rule for found in tsv.parse(text, "") if isinstance(found, PlacedRule)]
+    return [found.rule for found in reader.parse(text, "") if isinstance(found, PlacedRule)]
 
 
 def matching(index: Index, payload: Call) -> list[Rule]:

@@ -19,9 +19,9 @@ from bench.precision import index_of, matching, rules_in
 from bench.report import Figure
 from bench.speed import Project
 from bench.stores import made_up_notes, modes, scratch_memory
-from recall.host import resident
-from recall.host.registration import SERVER, server_command
-from recall.host.wiring import hook_groups, matcher_admits, this_install
+from recall.hosts.claude_code import resident
+from recall.hosts.claude_code.server import SERVER, server_command
+from recall.hosts.claude_code.wiring import hook_groups, matcher_admits, this_install
 from recall.memory import Card, Memory
 from recall.setup.server import entry
 
@@ -158,7 +158,7 @@ def _with_the_model(memory: Memory) -> Iterator[Figure]:
 
 def _fill(memory: Memory, cards: list[Card]) -> None:
     """Most cards share one vector, which takes as much room as their own and no time to make."""
-    from recall.memory.vectors import packed
+    from recall.memory.retrieval.vectors import packed
 
     model = memory.load_model(memory.config.model)
     vector = packed(model.embed([cards[0].content])[0])

@@ -11,8 +11,8 @@ from bench.report import Figure
 from bench.speed import RUNS, Project, hook_for
 from bench.stores import made_up_notes
 from recall.memory import Card
-from recall.memory.relevance import bearing_on
-from recall.memory.store.reader import Reader
+from recall.memory.retrieval.relevance import relevant_cards
+from recall.memory.store.reader import CardReader
 from recall.memory.store.sqlite import SqliteStore
 
 SOURCES = 50
@@ -27,9 +27,10 @@ def figures() -> Iterator[Figure]:
 
 def _relevance(path: str) -> Iterator[Figure]:
     _fill(path, [Card(note.content, note.id) for note in labelled.notes()])
-    with Reader(path, "", ()) as reader:
+    with CardReader(path, "", ()) as reader:
         shown = [
-            (asked.answers, {card.id for card in bearing_on(reader, asked.text)[:3]}) for asked in labelled.prompts()
+            (asked.answers, {card.id for card in relevant_cards(reader, asked.text)[:3]})
+            for asked in labelled.prompts()
         ]
     related = [bool(answers & ids) for answers, ids in shown if answers]
     unrelated = [bool(ids) for answers, ids in shown if not answers]

@@ -24,9 +24,9 @@ from bench.report import Figure
 from bench.server import Client
 from bench.speed import Project, hook_for
 from bench.stores import made_up_notes
-from recall.events.audit import LOG
-from recall.events.faults import FAULTS
-from recall.state import State
+from recall.project.state import State
+from recall.session.audit import LOG
+from recall.session.faults import FAULTS
 
 SESSIONS, CALLS, BY_SCRIPT, AT_ONCE = 1000, 100, 10, 3
 

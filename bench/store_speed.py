@@ -45,7 +45,7 @@ def give_random_vectors(memory: Memory) -> None:
         return
     import numpy as np
 
-    from recall.memory.vectors import packed
+    from recall.memory.retrieval.vectors import packed
 
     cards, width = memory.store.unembedded(embedder.name, 2**31), embedder.embed([""]).shape[1]
     rows = np.random.default_rng(4).standard_normal((len(cards), width), np.float32) / np.float32(width**0.5)

@@ -8,7 +8,7 @@ from statistics import median
 from bench.data import Call
 from bench.report import Figure
 from bench.speed import Project
-from recall.tuning.lint_findings import CHECKS
+from recall.sources.flaws import CHECKS
 
 RUNS = 40
 _REGEX_ROWS = "".join(

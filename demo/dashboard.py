@@ -13,12 +13,12 @@ from unittest import mock
 from recall import learning
 from recall.cli import main as run_command
 from recall.events.dispatch import respond
-from recall.events.journal import timestamp
-from recall.homes import Project
-from recall.host_folders import folder_name, projects_folder
+from recall.hosts.claude_code.files import folder_name, projects_folder
+from recall.measuring.outcomes import settle
 from recall.memory import knowledge, open_memory, save, search, tiers
+from recall.project.homes import Project
+from recall.session.audit import timestamp
 from recall.setup.install import install
-from recall.tuning.outcomes import settle
 
 DAY = 24 * 60 * 60
 # A call, and what the agent may do next.

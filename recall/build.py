@@ -3,17 +3,16 @@
 import os
 from typing import NamedTuple
 
-from recall import cache
-from recall.config import Config, load_config
-from recall.homes import Project
-from recall.matching.anchors import UnusablePatternError, anchors_of
-from recall.matching.compiler import compile_index
+from recall.matching import index_file
+from recall.matching.compiler import UnusablePatternError, anchors_of, compile_index
 from recall.matching.index import Index
 from recall.matching.shell.programs import Programs
 from recall.memory import card_rules
 from recall.memory.identity import common_git_folder, project_keys
 from recall.memory.location import locate
 from recall.problems import Problem, RecallError
+from recall.project.config import Config, load_config
+from recall.project.homes import Project
 from recall.sources import SOURCES, Kept, PlacedRule, Watched
 
 _PROBLEMS_NAMED = 3
@@ -35,7 +34,7 @@ class Build(NamedTuple):
 def build(project: Project) -> Build:
     """Read every source afresh. Writes nothing."""
     # Taken first, so that an edit made while we read leaves the index stale rather than wrong.
-    stamp, watched = cache.stamp(project), _watch_remotes(project)
+    stamp, watched = index_file.stamp(project), _watch_remotes(project)
     config, problems = load_config(project)
     programs, muted_ids = Programs(list(config.wrappers)), set(config.mute)
     rules, muted, anchored, kept = [], [], [], []
@@ -70,14 +69,14 @@ def build(project: Project) -> Build:
 def save(project: Project, built: Build) -> None:
     """Put the index where hooks look for it. Raises OSError."""
     project.state.prepare()
-    for name, data in [*built.kept, (cache.file_name(project), built.data)]:
+    for name, data in [*built.kept, (index_file.file_name(project), built.data)]:
         project.state.replace(name, data)
 
 
 def _watch_remotes(project: Project) -> list[Watched]:
     """The project's key in the store comes from them."""
     path = os.path.join(common_git_folder(project.root) or os.path.join(project.root, ".git"), "config")
-    return [Watched(path, cache.describe(path))]
+    return [Watched(path, index_file.describe(path))]
 
 
 def _manifest(project: Project, config: Config, problems: list[Problem], watched: list[Watched]) -> dict[str, object]:

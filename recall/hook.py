@@ -3,18 +3,14 @@
 Settings files name `main`, `main_in_clone` and `main_in_plugin`, so those must keep their names and arguments.
 """
 
+import os
 import sys
-
-from recall.quick_imports import QuickImports
 
 
 def main(hook: str, *, in_clone: bool = False) -> None:
     """Answer, and end the process without Python's shutdown, which takes as long as the matching."""
-    with QuickImports():
-        import os
-
-        answer(hook, in_clone=in_clone)
-        os._exit(0)
+    answer(hook, in_clone=in_clone)
+    os._exit(0)
 
 
 def main_in_clone(hook: str) -> None:
@@ -22,11 +18,9 @@ def main_in_clone(hook: str) -> None:
 
 
 def main_in_plugin(hook: str) -> None:
-    with QuickImports():
-        from recall.plugin.hooks import prepare
+    from recall.plugin.hooks import prepare
 
-        is_ready = prepare(hook)
-    if is_ready:
+    if prepare(hook):
         main(hook)
 
 
@@ -34,7 +28,7 @@ def answer(hook: str, *, in_clone: bool = False) -> None:
     """Answer the payload on standard input. Never raises."""
     try:
         from recall.events.dispatch import respond
-        from recall.host.payloads import MAX_BYTES
+        from recall.hosts.claude_code.payloads import MAX_BYTES
 
         reply = respond(hook, _read_standard_input(MAX_BYTES + 1), use_clone() if in_clone else "")
         with open(1, "wb", closefd=False) as output:
@@ -45,9 +39,7 @@ def answer(hook: str, *, in_clone: bool = False) -> None:
 
 def use_clone() -> str:
     """Put the libraries in this clone's `.venv` on the path, and return the clone's folder."""
-    import os
-
-    from recall.homes import PACKAGE
+    from recall.project.homes import PACKAGE
 
     clone = os.path.dirname(PACKAGE)
     libraries = "Lib" if sys.platform == "win32" else f"lib/python3.{sys.version_info.minor}"

@@ -16,17 +16,16 @@ if __name__ == "__main__":
     atheris.instrument_imports(include=["recall"]).__enter__()
 
 from bench.precision import index_of, matching, rules_in
-from recall.files import decode
-from recall.host.transcripts import Reader
-from recall.matching.anchors import UnusablePatternError, anchors_of
-from recall.matching.compiler import compile_index
+from recall.hosts.transcripts import Reader
+from recall.matching.compiler import UnusablePatternError, anchors_of, compile_index
 from recall.matching.index import Index
 from recall.matching.shell.commands import Script
 from recall.matching.shell.programs import Programs
 from recall.problems import RecallError
+from recall.project.files import decode
+from recall.sources.derive.repository import Sample
 from recall.sources.markdown.discovery import SourceFile
-from recall.sources.markdown.reading import read_file
-from recall.sources.markdown.repository import Sample
+from recall.sources.reading import read_file
 from tests import transcripts
 from tests.world import CLONE
 

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from recall.config import Config
 from recall.memory.embedding import ModelUnavailableError
-from recall.memory.embedding.location import locate
+from recall.memory.embedding.model_files import locate
+from recall.project.config import Config
 from tests.world import CLONE
 
 MODELS = CLONE / ".models"

@@ -9,14 +9,14 @@ from threading import get_ident
 
 import pytest
 
-from recall.host import resident
+from recall.hosts.claude_code import resident
 from tests.server.lines import Lines
 
 EVENT_TESTS = Path(__file__).with_name("events")
 # The server without the SDK, which takes a second to import and which a hook call never reaches.
 SERVER = """
-from recall.server import kept_index, resident, wire
-kept_index.keep_between_calls()
+from recall.server import resident, wire
+resident.keep_between_calls()
 wire.Wire.from_standard_streams().listen(resident.answer, print)
 """
 

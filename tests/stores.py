@@ -4,8 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from recall.homes import Project
 from recall.memory import open_memory
+from recall.project.homes import Project
 from tests.postgres_server import running
 
 _BACK_ENDS = {"sqlite_only": ["sqlite"], "postgres_only": ["postgres"]}

@@ -1,9 +1,8 @@
 import pytest
 
-from recall.config import load_config
-from recall.config_writer import add_to_list, remove_from_list
-from recall.homes import Project
 from recall.problems import RecallError
+from recall.project.config import add_to_list, load_config, remove_from_list
+from recall.project.homes import Project
 from tests.world import write
 
 

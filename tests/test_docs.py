@@ -6,9 +6,9 @@ import click
 import pytest
 
 from recall.cli import COMMANDS, cli
-from recall.config import Config
+from recall.matching.match import CHECKS
 from recall.matching.rule import COLUMNS
-from recall.matching.triggers import CHECKS
+from recall.project.config import Config
 from tests.world import CLONE
 
 PAGES = [CLONE / "README.md", *sorted((CLONE / "docs").glob("*.md"))]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.secrets import REDACTED, find_secret, redact
+from recall.text.secrets import REDACTED, find_secret, redact
 
 
 def noise(length):

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from recall.cli import cli
-from recall.memory.contract import RESULTS
+from recall.memory.write.contract import RESULTS
 from recall.server.tools import TOOLS
 from recall.setup.skills import shipped_files
 

@@ -3,7 +3,7 @@
 import json
 from itertools import count
 
-from recall.host_folders import folder_name
+from recall.hosts.claude_code.files import folder_name
 
 REJECTED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 _numbers = count()

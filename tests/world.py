@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from bench.data import ABSENT
-from recall.host.wiring import HOOKS, this_install
+from recall.hosts.claude_code.wiring import HOOKS, this_install
 from recall.matching.rule import COLUMNS
 
 CLONE = Path(__file__).resolve().parents[1]

@@ -5,7 +5,7 @@ import click
 from recall.build import build, save
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, say
-from recall.files import shown_path
+from recall.project.files import shown_path
 from recall.setup.reach import read_wiring, unreachable_rules
 
 

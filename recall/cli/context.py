@@ -2,7 +2,7 @@
 
 import os
 
-from recall.homes import CURATED_INDEX, Project, find_project
+from recall.project.homes import CURATED_INDEX, Project, find_project
 
 _CLONE_FILES = ("build_index.py", "recall/hook.py", f"index/{CURATED_INDEX}")
 

@@ -4,7 +4,7 @@ import click
 
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, say
-from recall.files import one_line
+from recall.project.files import one_line
 from recall.setup.doctor import examine, last_calls
 from recall.setup.findings import OK, PROBLEM, WARNING
 

@@ -6,8 +6,8 @@ import click
 from recall.build import build, save
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, say
-from recall.files import shown_path
-from recall.homes import Project, find_project
+from recall.project.files import shown_path
+from recall.project.homes import Project, find_project
 from recall.setup import install as setup
 from recall.setup import server
 from recall.setup.doctor import import_offers

@@ -2,7 +2,7 @@ import click
 
 from recall.cli.context import Context
 from recall.cli.output import json_option, print_json, print_table, say
-from recall.events.audit import LOG
+from recall.session.audit import LOG
 
 _LINES_FOR_PEOPLE = 20
 

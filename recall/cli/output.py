@@ -2,12 +2,13 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
-from recall.files import one_line
 from recall.problems import Problem
+from recall.project.files import one_line
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 _PROBLEMS_PRINTED = 100
@@ -49,3 +50,18 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
+
+
+_REDRAWS = 200
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yields a function to call with each amount done. Nothing is drawn unless stderr is a terminal."""
+    is_hidden = not total or not sys.stderr.isatty()
+    stride = max(1, total // _REDRAWS)
+    with click.progressbar(
+        length=total, label=label, file=sys.stderr, hidden=is_hidden, update_min_steps=stride
+    ) as bar:
+        yield bar.update
+        bar.update(total)

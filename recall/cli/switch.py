@@ -2,9 +2,9 @@ import click
 
 from recall.cli.context import Context
 from recall.cli.output import json_option, print_json, say
-from recall.config import load_config
-from recall.events import switches
 from recall.problems import RecallError
+from recall.project.config import load_config
+from recall.session import switches
 from recall.setup.doctor import reasons_off
 
 

@@ -1,8 +1,8 @@
 """Hands a payload to its event's handler. The one place where a hook's errors are caught."""
 
-from recall.events import switches
-from recall.homes import Project, find_project
-from recall.host.payloads import Payload, parse_payload
+from recall.hosts.claude_code.payloads import Payload, parse_payload
+from recall.project.homes import Project, find_project
+from recall.session import switches
 
 EVENTS_BY_HOOK = {
     "pre_tool_use": ("PreToolUse",),
@@ -26,7 +26,7 @@ def respond(hook: str, data: bytes, clone: str = "") -> str:
         reply = _handle(hook, project, payload)
         project.state.mark_call(payload.event)
     except Exception as error:
-        from recall.events import faults
+        from recall.session import faults
 
         faults.record((project or find_project(clone=clone)).state, hook, error)
         return silence
@@ -35,17 +35,17 @@ def respond(hook: str, data: bytes, clone: str = "") -> str:
 
 def _handle(hook: str, project: Project, payload: Payload) -> str:
     if hook == "session_start":
-        from recall.events import opening
+        from recall.events import session_start
 
-        return opening.handle(project, payload)
+        return session_start.handle(project, payload)
     if hook in ("pre_compact", "session_end"):
-        from recall.events import closing
+        from recall.events import session_end
 
-        return closing.handle(project, payload)
+        return session_end.handle(project, payload)
     if hook == "user_prompt_submit":
-        from recall.events import prompts
+        from recall.events import prompt
 
-        return prompts.handle(project, payload)
-    from recall.events import calls
+        return prompt.handle(project, payload)
+    from recall.events import tool_call
 
-    return calls.handle(project, payload)
+    return tool_call.handle(project, payload)

@@ -1,15 +1,15 @@
 """Rebuilding the index within a hook, and the closer look at it that an event other than a call can afford."""
 
-from recall import cache
-from recall.events.faults import describe
-from recall.homes import Project
+from recall.matching import index_file
 from recall.matching.index import Index
+from recall.project.homes import Project
+from recall.session.faults import describe
 
 
 def current_index(project: Project, *, check_sources: bool = False) -> tuple[Index, str]:
     """The index, rebuilt if need be, and what kept it from being saved."""
     try:
-        index = cache.open_index(project)
+        index = index_file.open_index(project)
         if index is not None and (not check_sources or _is_true_to_every_source(index)):
             return index, ""
     except (LookupError, ValueError):
@@ -29,4 +29,4 @@ def rebuilt(project: Project) -> tuple[Index, str]:
 
 
 def _is_true_to_every_source(index: Index) -> bool:
-    return index.is_whole() and cache.is_unchanged(index.manifest()["watched"])
+    return index.is_whole() and index_file.is_unchanged(index.manifest()["watched"])

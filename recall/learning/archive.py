@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from recall.learning.evidence import History, Remark, Run
+from recall.learning.evidence import Remark, Run, SessionEvidence
 from recall.learning.mistakes.failures import CALLS_TO_A_FIX, may_teach
-from recall.memory import Notebook
+from recall.memory import RecordStore
 
 KIND = "evidence"
 MAX_CHARACTERS = 6_000_000
@@ -16,9 +16,9 @@ _OVERHEAD = 100
 _OPENING = re.compile(r"(?:cd \S+ && )?(\S*(?: [a-z]+)?)")
 
 
-def collect(found: Iterable[Run | Remark]) -> History:
+def collect(found: Iterable[Run | Remark]) -> SessionEvidence:
     """Within the bounds at all times, however much there is."""
-    history, size = History([], []), 0
+    history, size = SessionEvidence([], []), 0
     for item in found:
         if isinstance(item, Remark):
             history.remarks.append(item)
@@ -30,12 +30,14 @@ def collect(found: Iterable[Run | Remark]) -> History:
     return history
 
 
-def add(notebook: Notebook, new: History) -> None:
+def add(notebook: RecordStore, new: SessionEvidence) -> None:
     """Call it inside a transaction."""
     old = load(notebook)
     known = old.keys()
     runs = old.runs + [run for run in new.runs if run.key not in known]
-    history = _bounded(History(runs, old.remarks + [remark for remark in new.remarks if remark.key not in known]))
+    history = _bounded(
+        SessionEvidence(runs, old.remarks + [remark for remark in new.remarks if remark.key not in known])
+    )
     before, after = _by_session(old), _by_session(history)
     for session in before.keys() - after.keys():
         notebook.remove(KIND, session)
@@ -44,28 +46,30 @@ def add(notebook: Notebook, new: History) -> None:
             notebook.put(KIND, session, _record(session, own))
 
 
-def load(notebook: Notebook) -> History:
+def load(notebook: RecordStore) -> SessionEvidence:
     sessions = sorted(map(_from_record, notebook.all(KIND)), key=lambda own: (own.runs or own.remarks)[0].time)
-    return History([run for own in sessions for run in own.runs], [said for own in sessions for said in own.remarks])
+    return SessionEvidence(
+        [run for own in sessions for run in own.runs], [said for own in sessions for said in own.remarks]
+    )
 
 
-def clear(notebook: Notebook) -> None:
+def clear(notebook: RecordStore) -> None:
     for record in notebook.all(KIND):
         notebook.remove(KIND, record["session"])
 
 
-def _record(session: str, own: History) -> dict[str, Any]:
+def _record(session: str, own: SessionEvidence) -> dict[str, Any]:
     rows = {name: [[key, *rest] for key, _, *rest in items] for name, items in own._asdict().items()}
     return {"session": session, **rows}
 
 
-def _from_record(record: dict[str, Any]) -> History:
+def _from_record(record: dict[str, Any]) -> SessionEvidence:
     runs = [Run(key, record["session"], *rest) for key, *rest in record["runs"]]
-    return History(runs, [Remark(key, record["session"], *rest) for key, *rest in record["remarks"]])
+    return SessionEvidence(runs, [Remark(key, record["session"], *rest) for key, *rest in record["remarks"]])
 
 
-def _by_session(history: History) -> dict[str, History]:
-    sessions: dict[str, History] = defaultdict(lambda: History([], []))
+def _by_session(history: SessionEvidence) -> dict[str, SessionEvidence]:
+    sessions: dict[str, SessionEvidence] = defaultdict(lambda: SessionEvidence([], []))
     for run in history.runs:
         sessions[run.session].runs.append(run)
     for remark in history.remarks:
@@ -73,7 +77,7 @@ def _by_session(history: History) -> dict[str, History]:
     return sessions
 
 
-def _bounded(history: History) -> History:
+def _bounded(history: SessionEvidence) -> SessionEvidence:
     """First the older runs that have no bearing on any failure go, and then the oldest of any kind."""
     runs = history.runs
     if sum(map(_size, runs)) > MAX_CHARACTERS:
@@ -81,7 +85,7 @@ def _bounded(history: History) -> History:
         older = _bearing_on_a_failure(runs)
         kept = set(recent)
         runs = _latest([run for run in older if run not in kept], MAX_CHARACTERS // 3) + recent
-    return History(runs, history.remarks[-MAX_REMARKS:])
+    return SessionEvidence(runs, history.remarks[-MAX_REMARKS:])
 
 
 def _bearing_on_a_failure(runs: Sequence[Run]) -> list[Run]:

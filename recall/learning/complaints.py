@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from recall.secrets import redact
+from recall.text.secrets import redact
 
 if TYPE_CHECKING:
     import re2

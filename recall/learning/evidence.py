@@ -42,7 +42,7 @@ class Remark(NamedTuple):
     """Its command, project-relative file or URL."""
 
 
-class History(NamedTuple):
+class SessionEvidence(NamedTuple):
     """Each list is in order, the oldest session first."""
 
     runs: list[Run]

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from recall.homes import Project
-from recall.host.payloads import WRITING_TOOLS
-from recall.host.transcripts import Call, Outcome, Prompt, Step
+from recall.hosts.claude_code.payloads import WRITING_TOOLS
+from recall.hosts.transcripts import Call, Outcome, Prompt, Step
 from recall.learning.complaints import read_complaint
 from recall.learning.evidence import Remark, Result, Run
-from recall.learning.remarks.wording import reason_for_rejecting, standing_instructions
-from recall.paths import relative_path
-from recall.secrets import redact
-from recall.state import digest
+from recall.learning.remarks.instructions import reason_for_rejecting, standing_instructions
+from recall.project.homes import Project
+from recall.project.paths import relative_path
+from recall.project.state import digest
+from recall.text.secrets import redact
 
 MAX_COMMAND = 2000
 # Redacted before it is cut, with room for a secret that starts just before the cut.

@@ -7,16 +7,16 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
-from recall.config import load_config
-from recall.homes import Project
-from recall.host.transcripts import Bookmark, Reader, find_transcripts, transcripts_at
+from recall.hosts.transcripts import Bookmark, Reader, find_transcripts, transcripts_at
 from recall.learning import archive, waiting
-from recall.learning.evidence import History
+from recall.learning.evidence import SessionEvidence
 from recall.learning.gathering import gather
 from recall.learning.proposal import Proposal
-from recall.memory import Notebook, open_notebook
+from recall.memory import RecordStore, open_records
 from recall.memory.location import locate
 from recall.memory.store.base import WAIT_SECONDS
+from recall.project.config import load_config
+from recall.project.homes import Project
 
 BOOKMARK = "learning-bookmark"
 Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]
@@ -39,7 +39,7 @@ def learn(project: Project, paths: Sequence[str] = (), progress: Progress = lamb
     unread = reader.unread_bytes(files)
     with progress(unread) as advance:
         found = archive.collect(gather(reader.read(files, advance), project))
-    with open_notebook(project) as notebook:
+    with open_records(project) as notebook:
         _keep(notebook, found, reader)
         return Learned(*waiting.refresh(project, notebook, math.inf), len(files), unread, reader.unreadable)
 
@@ -56,7 +56,7 @@ def mine_transcript(project: Project, transcript_path: str, seconds: float) -> i
     found = archive.collect(gather(reader.read(transcripts_at([transcript_path]), seconds=seconds / 2), project))
     if not (found.runs or found.remarks or _has_store(project)):
         return 0
-    with open_notebook(project, wait) as notebook:
+    with open_records(project, wait) as notebook:
         _keep(notebook, found, reader)
         try:
             return waiting.refresh(project, notebook, deadline).new
@@ -66,7 +66,7 @@ def mine_transcript(project: Project, transcript_path: str, seconds: float) -> i
 
 def forget(project: Project) -> None:
     """Drop the evidence, the places reached in transcripts and the waiting proposals. Decisions stay."""
-    with open_notebook(project) as notebook, notebook.transaction():
+    with open_records(project) as notebook, notebook.transaction():
         archive.clear(notebook)
         for path in _bookmarks(notebook):
             notebook.remove(BOOKMARK, path)
@@ -82,15 +82,15 @@ def _reader(project: Project, wait: float = WAIT_SECONDS) -> Reader:
     """It starts where the last one stopped."""
     if not _has_store(project):
         return Reader({})
-    with open_notebook(project, wait) as notebook:
+    with open_records(project, wait) as notebook:
         return Reader(_bookmarks(notebook))
 
 
-def _bookmarks(notebook: Notebook) -> dict[str, Bookmark]:
+def _bookmarks(notebook: RecordStore) -> dict[str, Bookmark]:
     return {record["path"]: record["bookmark"] for record in notebook.all(BOOKMARK)}
 
 
-def _keep(notebook: Notebook, found: History, reader: Reader) -> None:
+def _keep(notebook: RecordStore, found: SessionEvidence, reader: Reader) -> None:
     with notebook.transaction():
         stored = _bookmarks(notebook)
         for path, bookmark in reader.bookmarks.items():

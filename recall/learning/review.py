@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from recall import memory
-from recall.homes import Project
 from recall.learning.proposal import ACCEPTED, REJECTED, WAITING, Proposal, best_first
-from recall.memory import Notebook, open_notebook
+from recall.memory import RecordStore, open_records
 from recall.problems import RecallError
-from recall.secrets import find_secret
-from recall.tuning.editing import InvalidRuleError, add_rule
+from recall.project.homes import Project
+from recall.rules.editing import add_rule
+from recall.sources.gate import InvalidRuleError
+from recall.text.secrets import find_secret
 
 KIND = "proposal"
 EDITABLE = ("pattern", "on", "unless", "paths", "mode", "rule")
@@ -26,12 +27,12 @@ class Accepted(NamedTuple):
 
 def list_proposals(project: Project, status: str | None = WAITING) -> list[Proposal]:
     """The best first. With a status of None, all of them."""
-    with open_notebook(project) as notebook:
+    with open_records(project) as notebook:
         return proposals_in(notebook, status)
 
 
 def get_proposal(project: Project, id: str) -> Proposal:
-    with open_notebook(project) as notebook:
+    with open_records(project) as notebook:
         return _find(notebook, id)
 
 
@@ -48,23 +49,23 @@ def accept(project: Project, id: str, edits: Mapping[str, str] | None = None, *,
         proposal = replace(proposal, pattern=rule.pattern, on=rule.on, unless=rule.unless, accepted_as=rule.id)
     else:
         file, proposal = "", replace(proposal, accepted_as=_pin(project, cells["rule"], user))
-    with open_notebook(project) as notebook:
+    with open_records(project) as notebook:
         return Accepted(_decide(notebook, replace(proposal, rule=cells["rule"]), ACCEPTED), file)
 
 
 def reject(project: Project, id: str) -> Proposal:
     """It is not proposed again, though it can still be accepted by its id."""
-    with open_notebook(project) as notebook, notebook.transaction():
+    with open_records(project) as notebook, notebook.transaction():
         proposal = _find(notebook, id)
         _refuse_if_accepted(proposal)
         return _decide(notebook, proposal, REJECTED)
 
 
-def proposals_in(notebook: Notebook, status: str | None = None) -> list[Proposal]:
+def proposals_in(notebook: RecordStore, status: str | None = None) -> list[Proposal]:
     return best_first([Proposal.from_json(record) for record in notebook.all(KIND, status)])
 
 
-def _find(notebook: Notebook, id: str) -> Proposal:
+def _find(notebook: RecordStore, id: str) -> Proposal:
     if record := id.isprintable() and notebook.get(KIND, id.strip()):
         return Proposal.from_json(record)
     raise RecallError(f"no proposal has the id {id[:40]!r}; `recall review --list` shows the ids")
@@ -94,7 +95,7 @@ def _pin(project: Project, text: str, user: bool) -> str:
     return answer.card.id
 
 
-def _decide(notebook: Notebook, proposal: Proposal, status: str) -> Proposal:
+def _decide(notebook: RecordStore, proposal: Proposal, status: str) -> Proposal:
     decided = replace(proposal, status=status)
     notebook.put(KIND, decided.id, decided.to_json(), status)
     return decided

@@ -1,19 +1,80 @@
 """Keeps the waiting proposals in step with the evidence, the rules and the user's decisions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recall import __version__
 from recall.build import build
-from recall.homes import Project
+from recall.hosts.claude_code.payloads import READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
 from recall.learning import archive
 from recall.learning.mistakes import propose_for_mistakes
-from recall.learning.overlap import Coverage, is_same_lesson
-from recall.learning.proposal import WAITING, Proposal, best_first
+from recall.learning.proposal import INSTRUCTION, REJECTION, WAITING, Evidence, Proposal, best_first, plain_words
 from recall.learning.remarks import propose_for_remarks
 from recall.learning.review import KIND, proposals_in
-from recall.learning.shell import Shell
-from recall.memory import Notebook
+from recall.learning.shell_history import ShellHistory
+from recall.matching.action import Action
+from recall.matching.index import Index, find_matches
+from recall.memory import RecordStore
+from recall.project.homes import Project
+
+_SHARE_COVERED = 0.8
+# Many unrelated instructions hang on these.
+_OCCASIONS = ("git commit", "git push", "gh pr create")
+
+
+def is_same_lesson(one: Proposal, other: Proposal) -> bool:
+    """More evidence can change a lesson's pattern, and with it its id."""
+    if one.id == other.id or (one.origin == other.origin == REJECTION and one.trigger == other.trigger):
+        return True
+    return not {item.key for item in one.evidence}.isdisjoint(item.key for item in other.evidence)
+
+
+class Coverage:
+    """What the rules that exist already say."""
+
+    def __init__(self, index: Index) -> None:
+        rules = index.rules()
+        self._index = index
+        self._triggers = {(rule.pattern, on) for rule in rules for on in rule.triggers}
+        self._lessons = {plain_words(rule.rule) for rule in rules}
+
+    def covers(self, proposal: Proposal) -> bool:
+        if plain_words(proposal.rule) in self._lessons:
+            return True
+        if proposal.origin == INSTRUCTION:
+            return proposal.pattern not in _OCCASIONS and self._has_trigger(proposal)
+        caught = [item for item in proposal.evidence if self._tells_apart(item)]
+        is_caught = len(caught) >= _SHARE_COVERED * len(proposal.evidence)
+        return is_caught or (proposal.pattern, proposal.on) in self._triggers
+
+    def _has_trigger(self, proposal: Proposal) -> bool:
+        """In any spelling: a rule on `git push -f` fires on `git push --force`, and not on `git push`."""
+        if proposal.on != "command":
+            return (proposal.pattern, proposal.on) in self._triggers
+        shorter = proposal.pattern.rpartition(" ")[0]
+        return self._tells_apart(Evidence("", "", "", "Bash", proposal.pattern, fix=shorter))
+
+    def _tells_apart(self, item: Evidence) -> bool:
+        """A rule that fires on the working variant too is about something else."""
+        on_fix = self._firing(Evidence("", "", "", item.tool, item.fix)) if item.fix else set()
+        return bool(self._firing(item) - on_fix)
+
+    def _firing(self, item: Evidence) -> set[str]:
+        matches = (match for action in _actions(item) for match in find_matches(self._index, action))
+        return {match.rule.id for match in matches if match.trigger != "keywords"}
+
+
+def _actions(item: Evidence) -> Iterator[Action]:
+    call, result = Action(), Action()
+    call.tool, call.texts = item.tool, [item.call]
+    call.reads, call.writes = item.tool in READING_TOOLS, item.tool in WRITING_TOOLS
+    if item.tool in SHELL_TOOLS:
+        call.command, call.is_powershell = item.call, item.tool == "PowerShell"
+    elif call.reads or call.writes:
+        call.file = item.call
+    result.failed, result.output = True, item.error
+    yield from (call, result)
+
 
 MAX_WAITING = 15
 _MAX_SUPPORTED = 100
@@ -26,7 +87,7 @@ class Waiting(NamedTuple):
     held_back: int
 
 
-def refresh(project: Project, notebook: Notebook, deadline: float) -> Waiting:
+def refresh(project: Project, notebook: RecordStore, deadline: float) -> Waiting:
     """Raises TimeoutError past `deadline`, with nothing changed."""
     built = build(project)
     coverage = Coverage(built.open())
@@ -37,17 +98,17 @@ def refresh(project: Project, notebook: Notebook, deadline: float) -> Waiting:
     return Waiting(ranked[:MAX_WAITING], new, len(ranked[MAX_WAITING:]))
 
 
-def mark_stale(notebook: Notebook) -> None:
+def mark_stale(notebook: RecordStore) -> None:
     """Call it in the transaction that changes the archive."""
     notebook.remove(*_SUPPORTED)
 
 
-def clear(notebook: Notebook) -> None:
+def clear(notebook: RecordStore) -> None:
     mark_stale(notebook)
     _replace(notebook, [])
 
 
-def _supported(notebook: Notebook, wrappers: Sequence[str], deadline: float) -> list[Proposal]:
+def _supported(notebook: RecordStore, wrappers: Sequence[str], deadline: float) -> list[Proposal]:
     """The best first. Working it out is the slow part, so it is kept until there is new evidence."""
     stamp, kept = [__version__, *wrappers], notebook.get(*_SUPPORTED)
     if kept and kept["stamp"] == stamp:
@@ -57,9 +118,9 @@ def _supported(notebook: Notebook, wrappers: Sequence[str], deadline: float) -> 
     return supported
 
 
-def _work_out(notebook: Notebook, wrappers: Sequence[str], deadline: float) -> list[Proposal]:
+def _work_out(notebook: RecordStore, wrappers: Sequence[str], deadline: float) -> list[Proposal]:
     history = archive.load(notebook)
-    shell, keys = Shell(history.runs, wrappers, deadline), history.keys()
+    shell, keys = ShellHistory(history.runs, wrappers, deadline), history.keys()
     found = [*propose_for_mistakes(shell), *propose_for_remarks(history.remarks, shell)]
     # One whose evidence has left the archive stands on its own copy. Any other must still be supported.
     outlived = [old for old in proposals_in(notebook, WAITING) if any(item.key not in keys for item in old.evidence)]
@@ -67,12 +128,12 @@ def _work_out(notebook: Notebook, wrappers: Sequence[str], deadline: float) -> l
     return list({proposal.id: proposal for proposal in reversed(found)}.values())
 
 
-def _undecided(proposals: Sequence[Proposal], notebook: Notebook) -> list[Proposal]:
+def _undecided(proposals: Sequence[Proposal], notebook: RecordStore) -> list[Proposal]:
     decided = [proposal for proposal in proposals_in(notebook) if proposal.status != WAITING]
     return [proposal for proposal in proposals if not any(is_same_lesson(proposal, old) for old in decided)]
 
 
-def _replace(notebook: Notebook, waiting: Sequence[Proposal]) -> int:
+def _replace(notebook: RecordStore, waiting: Sequence[Proposal]) -> int:
     """Returns how many were not waiting before."""
     before = {proposal.id: proposal for proposal in proposals_in(notebook, WAITING)}
     for id in before.keys() - {proposal.id for proposal in waiting}:

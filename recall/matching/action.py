@@ -1,6 +1,6 @@
 """What an agent or its user is doing, in the terms that triggers ask about."""
 
-from recall.matching.text import fold
+from recall.text.words import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """The `keywords` trigger: several of a pattern's words, close together."""
 
-from recall.matching.text import fold, is_word_char, positions
+from recall.text.words import fold, is_word_char, positions
 
 # Any long file holds a few given words somewhere, so they must stand within this many characters.
 WINDOW = 300

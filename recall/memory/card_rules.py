@@ -5,14 +5,14 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from recall import cache
-from recall.config import Config
-from recall.homes import Project
+from recall.matching import index_file
 from recall.matching.rule import card_source
 from recall.memory.identity import project_keys
 from recall.memory.location import locate
 from recall.memory.provenance import has_changed
 from recall.problems import Problem, RecallError
+from recall.project.config import Config
+from recall.project.homes import Project
 from recall.sources import PlacedRule, Watched
 from recall.sources.rules import make_rule
 
@@ -44,7 +44,7 @@ def _rules(project: Project, entries: list[_Entry]) -> Iterator[PlacedRule | Wat
     for entry in entries:
         if entry["source_hash"]:
             file = os.path.join(project.root, entry["source_path"])
-            state = cache.describe(file)
+            state = index_file.describe(file)
             is_stale = has_changed(project.root, entry["source_path"], entry["source_hash"])
             yield Watched(file, state, at_every_call=not is_stale)
             if is_stale:

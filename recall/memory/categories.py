@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from recall.memory.card import GLOBAL, MEMORY_TYPES, now
 from recall.memory.store.base import Record, Store
 from recall.problems import RecallError, did_you_mean
-from recall.secrets import find_secret
+from recall.text.secrets import find_secret
 
 MAX_WEIGHT = 5
 _MAX_DEFINITION_LENGTH = 5000

@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from recall import cache
+from recall.matching import index_file
 from recall.memory import categories
 from recall.memory.card import GLOBAL, RETIRED, Card, Json, new_id, now
-from recall.memory.drafts import anchored, check_whole, project_key
-from recall.memory.fields import checked, first_sentence
 from recall.memory.handle import Memory
 from recall.memory.location import Location
 from recall.memory.provenance import file_hash
 from recall.memory.store.sqlite import SqliteStore
+from recall.memory.write.fields import checked, first_sentence
+from recall.memory.write.gate import anchored, check_whole, project_key
 from recall.problems import RecallError
 
 _JOINED = ("tags", "triggers", "evidence", "caveats", "decision_ids")
@@ -118,7 +118,7 @@ def delete(memory: Memory, id: str) -> Card:
         memory.store.remove([card.id])
     for home in memory.project.homes:  # A trigger that was edited away may still be in an index.
         for name in home.state.names():
-            if name.startswith(cache.PREFIX):
+            if name.startswith(index_file.PREFIX):
                 home.state.remove(name)
     memory.store.scrub()
     _delete_original(memory, card.id)
@@ -127,7 +127,7 @@ def delete(memory: Memory, id: str) -> Card:
 
 def _delete_original(memory: Memory, id: str) -> None:
     """`init --local-store` leaves in the user store the cards that it copied."""
-    user = Location(os.path.join(memory.project.user_home.folder, cache.OWN_STORE + ".db"))
+    user = Location(os.path.join(memory.project.user_home.folder, index_file.OWN_STORE + ".db"))
     if user.own_file != memory.location.own_file and os.path.exists(user.own_file):
         with closing(SqliteStore(user.own_file)) as store:
             if store.get(id):

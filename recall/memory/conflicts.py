@@ -8,9 +8,9 @@ from typing import NamedTuple
 from recall.memory import changes
 from recall.memory.card import GLOBAL, Card, Json
 from recall.memory.handle import Memory
-from recall.memory.similarity import differences
 from recall.memory.store.selection import Selection
 from recall.problems import RecallError
+from recall.text.similarity import differences
 
 KEEP = ("older", "newer", "both")
 _EXCEPTION = "exception to {}"

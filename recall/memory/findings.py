@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from recall.memory import changes, gate
-from recall.memory.answers import Neighbour
+from recall.memory import changes
 from recall.memory.card import Card, Json
-from recall.memory.drafts import draft
-from recall.memory.fields import RejectionError, checked
 from recall.memory.handle import Memory
-from recall.memory.neighbours import Likeness
 from recall.memory.store.base import StoreError
-from recall.memory.transient import why_temporary
+from recall.memory.write import saving
+from recall.memory.write.answers import Neighbour
+from recall.memory.write.fields import RejectionError, checked
+from recall.memory.write.gate import draft
+from recall.memory.write.neighbours import NeighbourSearch
+from recall.memory.write.transient import why_temporary
 from recall.problems import RecallError
 
 
@@ -33,7 +34,7 @@ def save_finding(
             return _answer("confirmation_required", "Nothing was stored. Call again with confirm set to true.")
         if finding_id:
             return _answer("ok", "None.", _update(memory, finding_id, fields))
-        return _add(memory, Likeness(memory, card), allow_similar)
+        return _add(memory, NeighbourSearch(memory, card), allow_similar)
     except RejectionError as error:
         return _answer("rejected", error.remedy, reason=error.reason)
     except StoreError:
@@ -48,7 +49,7 @@ def _update(memory: Memory, id: str, fields: Json) -> Card:
     return changes.edit(memory, id, fields)
 
 
-def _add(memory: Memory, likeness: Likeness, allow_similar: bool) -> Json:
+def _add(memory: Memory, likeness: NeighbourSearch, allow_similar: bool) -> Json:
     with memory.writing():
         related = likeness.neighbours()
         close = [found for found in related if found.similarity > memory.config.duplicate_similarity]
@@ -58,7 +59,7 @@ def _add(memory: Memory, likeness: Likeness, allow_similar: bool) -> Json:
             advice = f"To update it, call again with finding_id {existing.id}; to keep both, with allow_similar."
             return _answer("duplicate_suggestion", advice, related=repeats) | {"existing_finding": existing.stated()}
         flagged = [found._replace(conflicts=not _agrees(found)) if found in close else found for found in related]
-        saved = gate.add(memory, likeness, flagged)
+        saved = saving.add(memory, likeness, flagged)
     return _answer("ok", saved.next_action, saved.card, related=flagged)
 
 

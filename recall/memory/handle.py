@@ -1,27 +1,30 @@
-"""An open store, as one project sees it."""
+"""Opens the store that the user has chosen, as one project sees it."""
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-from recall.config import Config
-from recall.homes import Project
 from recall.memory import projects, triggers
-from recall.memory.authors import account_name, author_of
 from recall.memory.card import GLOBAL, HISTORY_LENGTH, KNOWLEDGE, Card, now
 from recall.memory.embedding import Embedder, ModelUnavailableError, load_embedder
 from recall.memory.identity import project_keys
-from recall.memory.location import Location
+from recall.memory.location import Location, locate
 from recall.memory.provenance import has_changed
 from recall.memory.store.base import WAIT_SECONDS, Store
+from recall.memory.store.damage import set_aside
 from recall.memory.store.selection import Selection
+from recall.memory.store.sqlite import SqliteStore
+from recall.memory.team.members import account_name, author_of
 from recall.problems import RecallError
+from recall.project.config import Config, load_config
+from recall.project.homes import Project
 
 if TYPE_CHECKING:
-    from recall.memory.store.team import TeamStore
+    from recall.memory.team.store import TeamStore
+
 
 _UNRECORDED = ("last_confirmed", "last_used", "uses", "source_hash")
 
@@ -122,3 +125,46 @@ class Memory:
         # Before it was migrated, a card of this user's may have borne the bare name of their account.
         if card.author not in (self.author, account_name()):
             raise RecallError(f"{card.id} is shared, and only its author may make it personal; save a card of your own")
+
+
+_COPYING_SECONDS = 1.0
+
+
+@contextmanager
+def open_memory(project: Project, wait: float = WAIT_SECONDS) -> Iterator[Memory]:
+    """Creates the store if there is none. `wait` is how long a write waits for another before StoreError."""
+    config = load_config(project)[0]
+    location = locate(project, config)
+    with _open_team_store(location, wait) if location.url else open_own_store(location.own_file, wait) as store:
+        yield Memory(project, config, location, store)
+
+
+@contextmanager
+def open_own_store(path: str, wait: float) -> Iterator[Store]:
+    triggers_file = Location(path).triggers_file
+    if os.path.exists(triggers_file):  # Only a whole store publishes one, so there has been a store.
+        _check_it_is_still_there(path, triggers_file)
+    with closing(SqliteStore(path, wait)) as store:
+        if not os.path.exists(triggers_file):
+            triggers.publish(store, triggers_file)
+        yield store
+
+
+def _check_it_is_still_there(path: str, triggers_file: str) -> None:
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        with suppress(FileNotFoundError):
+            os.remove(triggers_file)
+        return
+    if not status.st_size:  # SQLite would take it for a new store.
+        raise set_aside(path, status.st_ino)
+
+
+@contextmanager
+def _open_team_store(location: Location, wait: float) -> Iterator[Store]:
+    from recall.memory.team.store import TeamStore
+
+    with closing(TeamStore(location, wait)) as store:
+        store.catch_up(_COPYING_SECONDS)
+        yield store

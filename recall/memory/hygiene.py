@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from recall.memory.card import Card, Json, now
 from recall.memory.handle import Memory
-from recall.memory.similarity import differences, subjects_of, word_overlap
+from recall.text.similarity import differences, subjects_of, word_overlap
 
 IDLE_DAYS = 180
 _CANDIDATES = 20

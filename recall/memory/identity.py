@@ -2,7 +2,7 @@
 
 import os
 
-from recall.homes import Project, folders_up_from
+from recall.project.homes import Project, folders_up_from
 
 _MAX_CONFIG_BYTES = 1024 * 1024
 

@@ -3,12 +3,12 @@
 import os
 from typing import NamedTuple
 
-from recall.cache import OWN_STORE, STORE_URL_VARIABLE, TEAM_COPY, TRIGGERS_SUFFIX
-from recall.config import Config
-from recall.homes import HOME_NAME, Project, stays_inside
-from recall.memory.store.team_url import without_password
+from recall.matching.index_file import OWN_STORE, STORE_URL_VARIABLE, TEAM_COPY, TRIGGERS_SUFFIX
+from recall.memory.store.postgres_url import without_password
 from recall.problems import RecallError
-from recall.state import digest
+from recall.project.config import Config
+from recall.project.homes import HOME_NAME, Project, stays_inside
+from recall.project.state import digest
 
 
 class Location(NamedTuple):

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from recall.memory.card import Card
-from recall.memory.fields import RejectionError
 from recall.memory.handle import Memory
+from recall.memory.write.fields import RejectionError
 
 _NAMED = 3
 

@@ -8,8 +8,8 @@ from recall.memory.identity import normalised_remote, project_keys, short_name
 from recall.memory.store.base import Record
 from recall.memory.store.selection import EVERYTHING
 from recall.problems import RecallError
-from recall.secrets import find_secret
-from recall.state import digest
+from recall.project.state import digest
+from recall.text.secrets import find_secret
 
 if TYPE_CHECKING:
     from recall.memory.handle import Memory

@@ -2,10 +2,10 @@
 
 import json
 
-from recall.files import write_atomically
 from recall.memory.card import Card, Json
 from recall.memory.store.base import Store
 from recall.memory.store.selection import Selection
+from recall.project.files import write_atomically
 
 _FIRING = Selection(statuses=("active", "open", "resolved", "hypothesis"), has_triggers=True)
 _LISTED = ("id", "project", "category", "status", "content", "source_path", "source_hash", "triggers", "conflicts_with")

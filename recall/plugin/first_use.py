@@ -13,7 +13,7 @@ _INSTALL = "import sys; sys.path.insert(0, sys.argv[1]); from recall.plugin.inst
 _OLDEST, _NEWEST_SOUGHT = 11, 19
 
 
-def see_to(environment: Environment, hook: str) -> bool:
+def ensure_installed(environment: Environment, hook: str) -> bool:
     """Whether the libraries are there. An environment that an update has outdated serves until it is renewed."""
     starts = hook == "session_start" and not _is_off()
     message = start_installer(environment) if starts and not environment.is_current() else ""

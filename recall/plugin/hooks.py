@@ -12,9 +12,9 @@ def prepare(hook: str) -> bool:
     """Whether the hook can go on. If not, it has been answered."""
     environment = Environment()
     if hook == "session_start" or not environment.python:
-        from recall.plugin.first_use import see_to
+        from recall.plugin.first_use import ensure_installed
 
-        if not see_to(environment, hook):
+        if not ensure_installed(environment, hook):
             return False
     if not environment.suits_this_python():
         os.execv(environment.python, [environment.python, "-I", "-S", "-c", _AGAIN, hook, ROOT, environment.libraries])

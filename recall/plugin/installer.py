@@ -8,9 +8,9 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
-from recall.files import write_atomically
 from recall.plugin.environment import EXTRAS_VARIABLE, FAILED, LOG, READY, ROOT, Environment, recipe
-from recall.state import State
+from recall.project.files import write_atomically
+from recall.project.state import State
 
 _LONGEST_SECONDS = 900
 

@@ -2,7 +2,7 @@
 
 import json
 
-from recall.host.wiring import Install, hook_groups
+from recall.hosts.claude_code.wiring import Install, hook_groups
 
 
 def hooks_file() -> str:

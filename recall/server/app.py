@@ -1,4 +1,4 @@
-"""The tools as an MCP server."""
+"""The tools as an MCP server, and the one place where a tool's errors are caught."""
 
 import asyncio
 import json
@@ -13,12 +13,18 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from recall import __version__
-from recall.host.registration import SERVER
-from recall.server import kept_index, resident
-from recall.server.calling import call
+from recall.hosts.claude_code.server import SERVER
+from recall.memory.card import Json
+from recall.memory.store.base import StoreError
+from recall.memory.write.fields import RejectionError
+from recall.memory.write.saving import rejected
+from recall.problems import RecallError, did_you_mean
+from recall.server import resident
 from recall.server.session import Session
 from recall.server.tools import TOOLS
 from recall.server.wire import Wire
+from recall.session import faults
+from recall.text.secrets import redact
 
 INSTRUCTIONS = (
     "Memory that outlasts this session. When the user corrects you, states a preference or makes a decision, save it "
@@ -32,7 +38,7 @@ _SWITCH_SECONDS = 0.00005
 def serve(wire: Wire) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.setswitchinterval(_SWITCH_SECONDS)
-    kept_index.keep_between_calls()
+    resident.keep_between_calls()
     session = Session()
     session.indexer.start()
     asyncio.run(_run(make_server(session), wire))
@@ -78,3 +84,31 @@ class _WireAsFile:
 
     async def flush(self) -> None:
         """`write` has."""
+
+
+_LONGEST_MESSAGE = 1000
+_CARRY_ON = "Memory is unavailable for now. Carry on without it, and tell the user; `recall doctor` says more."
+
+
+def call(session: Session, name: str, arguments: Json) -> tuple[Json, bool]:
+    """The answer, and whether it is a failure."""
+    try:
+        if name not in TOOLS:
+            raise RecallError(f"there is no such tool; {did_you_mean(name, list(TOOLS))}")
+        return TOOLS[name].run(session, arguments), False
+    except RejectionError as error:
+        return {"error": error.reason, **rejected(error).to_json()}, True
+    except (StoreError, OSError) as error:
+        return {"error": _message(error), "next_action": _CARRY_ON}, True
+    except RecallError as error:
+        return {"error": _message(error)}, True
+    except Exception as error:
+        faults.record(session.project().state, name, error)
+        return {"error": faults.describe(error), "next_action": _CARRY_ON}, True
+    finally:
+        session.indexer.wake()
+
+
+def _message(error: Exception) -> str:
+    """It may quote an argument."""
+    return redact(str(error))[:_LONGEST_MESSAGE]

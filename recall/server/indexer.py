@@ -3,9 +3,6 @@
 from collections.abc import Callable
 from threading import Event, Thread
 
-from recall.config import load_config
-from recall.events import faults
-from recall.homes import Project
 from recall.memory import Memory, open_memory
 from recall.memory.card import Json
 from recall.memory.embedding import Embedder, ModelUnavailableError, load_embedder
@@ -13,6 +10,9 @@ from recall.memory.store.base import StoreError
 from recall.memory.store.damage import DamagedStoreError
 from recall.memory.store.selection import EVERYTHING
 from recall.problems import RecallError
+from recall.project.config import load_config
+from recall.project.homes import Project
+from recall.session import faults
 
 _MEANWHILE = "search is by keyword meanwhile"
 _LOADING = {"phase": "loading", "hint": f"the model is loading; {_MEANWHILE}"}
@@ -76,7 +76,7 @@ class Indexer:
 
     def _embed_some(self, model: Embedder) -> bool:
         """Whether any card was still without a vector."""
-        from recall.memory.vectors import FEW, embed_missing, missing
+        from recall.memory.retrieval.vectors import FEW, embed_missing, missing
 
         with open_memory(self._project()) as memory:
             if not (left := missing(memory.store, model)):

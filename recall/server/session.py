@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from recall.homes import Project, find_project
 from recall.memory import Memory, open_memory
 from recall.memory.card import Json
+from recall.project.homes import Project, find_project
 from recall.server.indexer import Indexer
 
 

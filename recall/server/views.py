@@ -1,7 +1,7 @@
 """Cards as the agent reads them. It pays for each character."""
 
 from recall.memory.card import Card, Json
-from recall.memory.ranking import Found
+from recall.memory.retrieval.ranking import Found
 
 _BOOKKEEPING = (
     "personal", "source_session", "source_hash", "created_at", "last_confirmed", "last_used", "uses", "related_to",

@@ -6,16 +6,16 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from recall import cache
 from recall.build import Build, build
-from recall.config import Config
-from recall.events import switches
-from recall.events.faults import FAULTS, describe
-from recall.events.journal import timestamp
-from recall.homes import Project
-from recall.host.wiring import HOOKS
+from recall.hosts.claude_code.wiring import HOOKS
+from recall.matching import index_file
 from recall.matching.index import DamagedIndexError
 from recall.memory.transfer import found_stores
+from recall.project.config import Config
+from recall.project.homes import Project
+from recall.session import switches
+from recall.session.audit import timestamp
+from recall.session.faults import FAULTS, describe
 from recall.setup.findings import OK, PROBLEM, WARNING, Finding
 from recall.setup.reach import read_wiring, unreachable_rules
 from recall.setup.server_checks import check_server
@@ -66,7 +66,7 @@ def import_offers(project: Project) -> list[str]:
 
 def _check_index(project: Project, built: Build) -> Finding:
     try:
-        saved = cache.open_index(project)
+        saved = index_file.open_index(project)
         if saved is None:
             return Finding("index", OK, "the next call will build it")
         if not saved.is_whole():

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from recall.homes import stays_inside
+from recall.project.homes import stays_inside
 
 _NAMES = ("settings.local.json*", "skills/recall/", "skills/recall-*/", "agents/recall-compactor.md")
 

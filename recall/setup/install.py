@@ -4,18 +4,18 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from recall.config import load_config
-from recall.files import write_atomically
-from recall.homes import CURATED_INDEX, Project
-from recall.host.registration import ALLOW_RULES, SERVER, registrations, stranger_among, uncovered_rules
-from recall.host.settings import Settings, local_settings_path, project_settings_paths, user_settings_path
-from recall.host.wiring import hook_groups, this_install
-from recall.host_folders import config_folder
+from recall.hosts.claude_code.files import config_folder
+from recall.hosts.claude_code.server import ALLOW_RULES, SERVER, registrations, stranger_among, uncovered_rules
+from recall.hosts.claude_code.settings import Settings, local_settings_path, project_settings_paths, user_settings_path
+from recall.hosts.claude_code.wiring import hook_groups, this_install
 from recall.problems import RecallError
+from recall.project.config import load_config
+from recall.project.files import write_atomically
+from recall.project.homes import CURATED_INDEX, Project
 from recall.setup.ignore import missing_ignore_rule
 from recall.setup.packs import EMPTY_INDEX, available_packs
 from recall.setup.skills import install_skills, remove_skills
-from recall.sources.tsv_writer import home_to_write
+from recall.sources.tsv.writer import home_to_write
 
 
 class Change(NamedTuple):

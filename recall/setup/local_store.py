@@ -4,15 +4,14 @@ import os
 from contextlib import closing
 from pathlib import Path
 
-from recall.config import load_config
-from recall.config_writer import add_to_list
-from recall.files import write_atomically
-from recall.homes import Project, stays_inside
 from recall.memory import open_memory
 from recall.memory.location import local_store_file, locate
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.store.sqlite import SqliteStore
 from recall.problems import RecallError
+from recall.project.config import add_to_list, load_config
+from recall.project.files import write_atomically
+from recall.project.homes import Project, stays_inside
 from recall.setup.ignore import git_output
 from recall.setup.install import Change
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from recall.homes import CURATED_INDEX, PACKAGE
-from recall.sources.tsv_writer import HEADER
+from recall.project.homes import CURATED_INDEX, PACKAGE
+from recall.sources.tsv.writer import HEADER
 
 EMPTY_INDEX = (
     HEADER

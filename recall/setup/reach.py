@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from recall.homes import Project
-from recall.host.payloads import INTENT_TOOLS, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
-from recall.host.settings import Settings, WiredHook, project_settings_paths, user_settings_path
-from recall.host.wiring import hook_groups, matcher_admits, this_install
+from recall.hosts.claude_code.payloads import INTENT_TOOLS, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from recall.hosts.claude_code.settings import Settings, WiredHook, project_settings_paths, user_settings_path
+from recall.hosts.claude_code.wiring import hook_groups, matcher_admits, this_install
 from recall.matching.globs import expand_braces, name_matches
 from recall.matching.regex_syntax import required_literals
 from recall.matching.regexes import Regex
 from recall.problems import Problem, RecallError
+from recall.project.homes import Project
 from recall.sources import PlacedRule
 
 _TOOLS_BY_TRIGGER = {

@@ -7,10 +7,17 @@ import subprocess
 import sys
 from typing import NamedTuple
 
-from recall.homes import Project
-from recall.host.registration import SERVER, Registration, host_file, registrations, server_command, stranger_among
-from recall.host.wiring import JsonObject
+from recall.hosts.claude_code.server import (
+    SERVER,
+    Registration,
+    host_file,
+    registrations,
+    server_command,
+    stranger_among,
+)
+from recall.hosts.claude_code.wiring import JsonObject
 from recall.problems import RecallError
+from recall.project.homes import Project
 from recall.setup.install import Change
 
 PROGRAM_VARIABLE = "RECALL_CLAUDE"

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from recall.homes import Project
-from recall.host import resident
-from recall.host.registration import (
+from recall.hosts.claude_code import resident
+from recall.hosts.claude_code.server import (
     ALLOW_RULES,
     SERVER,
     Registration,
@@ -13,11 +12,12 @@ from recall.host.registration import (
     server_command,
     uncovered_rules,
 )
-from recall.secrets import redact
+from recall.project.homes import Project
 from recall.setup import trial
 from recall.setup.findings import OK, PROBLEM, WARNING, Finding
 from recall.setup.reach import Wiring
 from recall.setup.server import by_hand
+from recall.text.secrets import redact
 
 _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "recall doctor", "version": "1"}}
 _CALL = {"name": resident.TOOL, "arguments": {"script": "pre_tool_use", **trial.CALL}}

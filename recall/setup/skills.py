@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from recall.files import write_atomically
-from recall.homes import PACKAGE, stays_inside
+from recall.project.files import write_atomically
+from recall.project.homes import PACKAGE, stays_inside
 
 MARK = b"<!-- `recall init` rewrites this file, and `recall uninstall` removes it. Delete this line to own it. -->\n"
 

@@ -5,17 +5,16 @@ import stat
 import sys
 from collections.abc import Iterator
 
-from recall.config import Config
-from recall.homes import Project
 from recall.memory import Memory, open_memory
 from recall.memory.conflicts import conflicts
 from recall.memory.location import locate
-from recall.memory.model_status import model_status
 from recall.memory.pins import pin_budget
 from recall.memory.projects import earlier_keys
-from recall.memory.store.damage import files_set_aside
-from recall.memory.store.inspection import fault_in
+from recall.memory.retrieval.model_status import model_status
+from recall.memory.store.damage import fault_in, files_set_aside
 from recall.problems import RecallError
+from recall.project.config import Config
+from recall.project.homes import Project
 from recall.setup.findings import OK, PROBLEM, WARNING, Finding
 
 _WAIT_SECONDS = 2

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from recall.cache import STORE_URL_VARIABLE
+from recall.matching.index_file import STORE_URL_VARIABLE
 
 CALL = {"tool_name": "Bash", "tool_input": {"command": "trial --call"}}
 LESSON = "It answers."

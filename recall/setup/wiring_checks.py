@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from recall.homes import Project
-from recall.host.settings import WiredHook
-from recall.host.wiring import HOOKS, LIBRARIES, Install, this_install
-from recall.host_folders import config_folder
+from recall.hosts.claude_code.files import config_folder
+from recall.hosts.claude_code.settings import WiredHook
+from recall.hosts.claude_code.wiring import HOOKS, LIBRARIES, Install, this_install
 from recall.plugin.environment import FAILED, LOG, Environment
+from recall.project.homes import Project
 from recall.setup import trial
 from recall.setup.findings import OK, PROBLEM, WARNING, Finding
 from recall.setup.reach import Wiring

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from recall.matching.keywords import stem
-from recall.matching.text import fold, is_unspaced
+from recall.text.words import fold, is_unspaced
 
 MAX_WORDS = 8
 _WORD = re.compile(r"[\u0e00-\u0e7f\u30a0-\u30ff\u3400-\u9fff]+|[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")

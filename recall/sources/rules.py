@@ -6,10 +6,10 @@ from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from recall.files import one_line
+from recall.matching.match import BEFORE_THE_CALL, ON_WORDS
 from recall.matching.rule import NOTE, PAUSE, REGEX, Rule
-from recall.matching.triggers import BEFORE_THE_CALL, ON_WORDS
 from recall.problems import RecallError, did_you_mean
+from recall.project.files import one_line
 
 MAX_TRIGGER_LENGTH = 1000
 _PLACE_IN_FILE = re.compile(r"(:\d+(-\d+)?|#[^#/]*)$")

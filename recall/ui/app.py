@@ -13,8 +13,8 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from recall.homes import Project
 from recall.problems import RecallError
+from recall.project.homes import Project
 from recall.ui.guard import Guard
 from recall.ui.pages import card, knowledge, lessons, memories, overview, review, rule, rules, sessions
 from recall.ui.rendering import TEMPLATES

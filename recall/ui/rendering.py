@@ -8,21 +8,21 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from recall import __version__
-from recall.matching.triggers import CHECKS
+from recall.matching.match import CHECKS
+from recall.measuring.outcomes import records
 from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS
-from recall.tuning.outcomes import history
 
 # For each outcome: what it follows, its name, and whether it is good news. Silence is neither good nor bad.
 OUTCOMES = {
-    history.CHANGED: ("After a pause", "call changed", "good"),
-    history.SENT_AGAIN: ("After a pause", "sent again", "bad"),
-    history.NOT_SENT_AGAIN: ("After a pause", "not sent again", "plain"),
-    history.REPEATED: ("After a note", "repeated", "bad"),
-    history.NOT_REPEATED: ("After a note", "not seen again", "plain"),
-    history.GONE: ("After an error", "error gone", "good"),
-    history.PERSISTED: ("After an error", "error stayed", "bad"),
-    history.NO_RETRY_SEEN: ("After an error", "no retry seen", "plain"),
-    history.UNMEASURED: ("On a prompt or a read", "not measured", "plain"),
+    records.CHANGED: ("After a pause", "call changed", "good"),
+    records.SENT_AGAIN: ("After a pause", "sent again", "bad"),
+    records.NOT_SENT_AGAIN: ("After a pause", "not sent again", "plain"),
+    records.REPEATED: ("After a note", "repeated", "bad"),
+    records.NOT_REPEATED: ("After a note", "not seen again", "plain"),
+    records.GONE: ("After an error", "error gone", "good"),
+    records.PERSISTED: ("After an error", "error stayed", "bad"),
+    records.NO_RETRY_SEEN: ("After an error", "no retry seen", "plain"),
+    records.UNMEASURED: ("On a prompt or a read", "not measured", "plain"),
 }
 
 

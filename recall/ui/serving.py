@@ -10,10 +10,10 @@ from threading import Thread
 
 import uvicorn
 
-from recall.homes import Project
+from recall.measuring.outcomes import settle
 from recall.memory import open_memory
 from recall.problems import RecallError
-from recall.tuning.outcomes import settle
+from recall.project.homes import Project
 from recall.ui.app import make_app
 from recall.ui.rendering import TEMPLATES
 

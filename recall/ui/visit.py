@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
-from recall.homes import Project
 from recall.memory import Memory, open_memory
+from recall.project.homes import Project
 
 PAGE_SIZE = 50
 _Item = TypeVar("_Item")

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from recall.matching.shell.programs import Programs
-from recall.sources.command_like import looks_like_a_command
+from recall.sources.trigger_guess import looks_like_a_command
 from tests.world import note_in, pause_in, row, write
 
 

@@ -1,10 +1,10 @@
 import pytest
 
 from recall.build import build
-from recall.homes import Project
 from recall.problems import RecallError
-from recall.tuning.editing import edit_rule, mute
-from recall.tuning.promotion import list_lessons, promote
+from recall.project.homes import Project
+from recall.rules.editing import edit_rule, mute
+from recall.rules.promotion import list_lessons, promote
 from tests.world import pause_in, snapshot, write
 
 LOG = """\

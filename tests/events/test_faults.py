@@ -10,13 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall import cache, state
-from recall.events import calls
+from recall.events import tool_call
 from recall.events.dispatch import EVENTS_BY_HOOK, respond
-from recall.events.faults import FAULTS
-from recall.homes import Project
-from recall.host.wiring import Install, this_install
-from recall.matching.triggers import CHECKS
+from recall.hosts.claude_code.wiring import Install, this_install
+from recall.matching import index_file as cache
+from recall.matching.match import CHECKS
+from recall.project import state
+from recall.project.homes import Project
+from recall.session.faults import FAULTS
 from tests.world import CLONE, note_in, pause_in, row, snapshot, write
 
 BAD_INPUT = {
@@ -154,7 +155,7 @@ def test_state_that_is_read_only_or_full(world, mount, cause):
 
 def test_an_unexpected_error_is_recorded_without_its_message(world, monkeypatch):
     world.cli("init")
-    monkeypatch.setattr(calls, "handle", lambda *_: int("hunter2"))
+    monkeypatch.setattr(tool_call, "handle", lambda *_: int("hunter2"))
     assert respond("pre_tool_use", world.payload("PreToolUse")) == "{}"
     assert "unexpected ValueError" in world.cli("doctor", status=1)
     assert "hunter2" not in (world.state / "faults.jsonl").read_text()

@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from recall.events import audit, upkeep
 from recall.events.dispatch import respond
-from recall.events.ledger import REMEMBERED_CALLS
+from recall.session import audit, cleanup
+from recall.session.ledger import REMEMBERED_CALLS
 from tests.world import note_in, pause_in, row, write
 
 
@@ -106,7 +106,7 @@ def test_old_state_is_removed(fired, event):
 
 def test_logs_and_session_files_stay_under_their_caps(world, monkeypatch):
     monkeypatch.setattr(audit.LOG, "max_bytes", 20_000)
-    monkeypatch.setattr(upkeep, "MAX_SESSION_FILES", 10)
+    monkeypatch.setattr(cleanup, "MAX_SESSION_FILES", 10)
     world.rules(*(row(f"word{n}x", f"Lesson {n}.") for n in range(300)))
     for session, calls in enumerate([5] * 40 + [300]):
         respond("session_start", world.payload("SessionStart", session_id=f"s{session}"))

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from recall.memory import changes, open_notebook
+from recall.memory import changes, open_records
 from recall.memory.card import now
 from tests.memory.helpers import saved
 from tests.world import note_in, row, write
@@ -125,7 +125,7 @@ def test_the_end_of_a_session_lets_unused_cards_sink(memory, world):
 
 
 def test_the_user_alone_hears_of_waiting_proposals(memory, world):
-    with open_notebook(memory.project) as notebook:
+    with open_records(memory.project) as notebook:
         notebook.put("proposal", "p1", {}, "waiting")
         notebook.put("proposal", "p2", {}, "rejected")
     assert world.start() == {"systemMessage": "recall: 0 rules active | 1 proposal waits: run `recall review`"}

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.homes import Project
-from recall.host.transcripts import Call, Compaction, Prompt, Reader, lines, project_transcripts, transcripts_at
-from recall.host.transcripts.records import parse
-from recall.host.transcripts.steps import Step
+from recall.hosts.claude_code.transcripts import parse
+from recall.hosts.transcripts import Call, Compaction, Prompt, Reader, lines, project_transcripts, transcripts_at
+from recall.hosts.transcripts.steps import Step
 from recall.problems import RecallError
+from recall.project.homes import Project
 from tests.transcripts import REJECTED, append, bash, compacted, result, said, session_file, use
 from tests.world import git, write
 

@@ -4,9 +4,9 @@ import os
 import pytest
 
 from recall import learning
-from recall.host.wiring import this_install
+from recall.hosts.claude_code.wiring import this_install
 from recall.learning import archive
-from recall.memory import open_notebook
+from recall.memory import open_records
 from tests.learning.helpers import add_session, fails, learned, missing_flag, project_of, rejected, triggers
 from tests.transcripts import append, bash, said, session_file
 from tests.world import row
@@ -15,11 +15,9 @@ SHIPIT = [("command", "shipit deploy", "--env")]
 IN_A_HOOK = """
 import sys
 sys.path += sys.argv[2:]
-from recall.hook import QuickImports
-with QuickImports():
-    from recall.homes import find_project
-    from recall.learning import mine_transcript
-    print(mine_transcript(find_project(), sys.argv[1], 60))
+from recall.project.homes import find_project
+from recall.learning import mine_transcript
+print(mine_transcript(find_project(), sys.argv[1], 60))
 """
 
 
@@ -58,7 +56,7 @@ def test_evidence_outlasts_the_transcript(world):
     first.unlink()
     (proposal,) = learned(world, missing_flag("api"))
     assert [item.call for item in proposal.evidence] == ["shipit deploy web", "shipit deploy api"]
-    with open_notebook(project_of(world)) as notebook:
+    with open_records(project_of(world)) as notebook:
         assert len(notebook.all("learning-bookmark")) == 1
 
 
@@ -68,7 +66,7 @@ def test_the_archive_is_bounded_and_keeps_failures_longest(world, monkeypatch):
     assert triggers(learned(world, missing_flag(), *noise, missing_flag())) == SHIPIT
     failing = [record for step in range(300) for record in fails(f"other {step}", "oops")]
     assert triggers(learned(world, failing)) == SHIPIT
-    with open_notebook(project_of(world)) as notebook:
+    with open_records(project_of(world)) as notebook:
         kept = archive.load(notebook).runs
     assert 0 < len(kept) < 90
     assert not any("shipit" in run.command for run in kept)

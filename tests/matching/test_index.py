@@ -7,13 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench.precision import NOWHERE, index_of
-from recall.host.payloads import Payload
-from recall.matching.anchors import UnusablePatternError, anchors_of
-from recall.matching.compiler import compile_index
-from recall.matching.index import DamagedIndexError, Index
-from recall.matching.matcher import find_matches
+from recall.hosts.claude_code.payloads import Payload
+from recall.matching.compiler import UnusablePatternError, anchors_of, compile_index
+from recall.matching.index import DamagedIndexError, Index, find_matches
+from recall.matching.match import CHECKS, match_rule
 from recall.matching.shell.programs import Programs
-from recall.matching.triggers import CHECKS, match_rule
 from recall.problems import RecallError
 from recall.sources.rules import make_rule
 from tests.matching.helpers import call

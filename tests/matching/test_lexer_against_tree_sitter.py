@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 from tree_sitter import Language, Parser
 
 from bench.data import recorded_calls
-from recall.matching.shell.bash import BashLexer
 from recall.matching.shell.commands import Script
+from recall.matching.shell.lexer import BashLexer, Budget, UnparsableError
 from recall.matching.shell.programs import Programs
-from recall.matching.shell.scanner import Budget, UnparsableError
 from tests.world import needs_data
 
 PARSER = Parser(Language(tree_sitter_bash.language()))

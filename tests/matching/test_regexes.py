@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall.host.wiring import this_install
+from recall.hosts.claude_code.wiring import this_install
 from recall.matching import regexes
 from recall.matching.regex_syntax import required_literals
 from recall.matching.regexes import Regex, RegexError
-from recall.matching.text import fold
+from recall.text.words import fold
 from tests.matching.helpers import call, fires
 from tests.world import note_in, pause_in, row
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from recall.memory.embedding.location import locate
+from recall.memory.embedding.model_files import locate
 from tests.models import DEFAULT_MODEL
 
 WEIGHTS = "onnx/model_quantized.onnx"

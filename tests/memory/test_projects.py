@@ -1,8 +1,8 @@
 import pytest
 
-from recall.homes import Project
 from recall.memory import open_memory, save
 from recall.memory.identity import normalised_remote, project_keys
+from recall.project.homes import Project
 from tests.memory.helpers import found, saved
 from tests.world import git
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from recall.homes import Project
-from recall.memory import categories, open_memory, open_notebook, save
+from recall.memory import categories, open_memory, open_records, save
 from recall.memory.store.sqlite import SqliteStore
 from recall.memory.store.sqlite_schema import MIGRATIONS
 from recall.memory.transfer import restore
+from recall.project.homes import Project
 from tests.memory.helpers import found
 from tests.world import note_in
 
@@ -34,7 +34,7 @@ def test_a_released_store_opens_whole(world, version, as_a_backup):
     written = released(version, path := world.user_home / ("backup.db" if as_a_backup else "memory.db"))
     if as_a_backup:
         restore(project, str(path))
-    with open_memory(project) as memory, open_notebook(project) as notebook:
+    with open_memory(project) as memory, open_records(project) as notebook:
         assert len(written) == 5
         assert [card for card in written if not card.items() <= memory.card(card["id"]).to_json().items()] == []
         assert found(memory, "installing") == ["Install with pnpm."]

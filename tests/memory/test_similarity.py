@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.memory.similarity import differences, normalised, word_overlap
+from recall.text.similarity import differences, normalised, word_overlap
 
 
 @pytest.mark.parametrize(

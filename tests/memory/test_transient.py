@@ -1,6 +1,6 @@
 import pytest
 
-from recall.memory.transient import why_temporary
+from recall.memory.write.transient import why_temporary
 
 
 @pytest.mark.parametrize(

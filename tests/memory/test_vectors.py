@@ -7,12 +7,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from recall.memory import Card, changes, search, vectors
-from recall.memory.embedding.location import locate
-from recall.memory.model_status import embed_all, model_status
+from recall.memory import Card, changes, search
+from recall.memory.embedding.model_files import locate
+from recall.memory.retrieval import vectors
+from recall.memory.retrieval.model_status import embed_all, model_status
+from recall.memory.retrieval.vectors import nearest, packed
 from recall.memory.store.selection import Selection
 from recall.memory.store.sqlite import SqliteStore
-from recall.memory.vectors import nearest, packed
 from tests.memory.helpers import found, saved
 from tests.models import DEFAULT_MODEL
 from tests.world import write

@@ -5,8 +5,8 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from recall.host import registration
-from recall.memory import ranking
+from recall.hosts.claude_code import server
+from recall.memory.retrieval import ranking
 from recall.server.tools import TOOLS
 from tests.world import CLONE, snapshot
 
@@ -27,7 +27,7 @@ def least_arguments(name):
 def test_the_list_is_short_valid_allowed_and_documented(agent):
     listed = agent.portal.call(agent.client.list_tools)
     assert len(json.dumps(listed.model_dump(by_alias=True, mode="json"))) < 12_000
-    assert [tool.name for tool in listed.tools] == list(registration.TOOLS)
+    assert [tool.name for tool in listed.tools] == list(server.TOOLS)
     for tool in listed.tools:
         Draft202012Validator.check_schema(tool.input_schema)
         assert tool.input_schema.get("required", []) == REQUIRED.get(tool.name, "").split()

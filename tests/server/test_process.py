@@ -10,10 +10,10 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from recall.host.registration import server_command
-from recall.host.resident import TOOL
+from recall.hosts.claude_code.resident import TOOL
+from recall.hosts.claude_code.server import server_command
 from recall.memory import Card
-from recall.memory.embedding.location import cached_repository
+from recall.memory.embedding.model_files import cached_repository
 from tests.models import DEFAULT_MODEL
 from tests.server.clients import connected, process
 from tests.server.lines import HELLO, Lines

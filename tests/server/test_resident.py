@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.build import build
-from recall.homes import Project
-from recall.host.registration import server_command
-from recall.host.resident import TOOL, payload_from
+from recall.hosts.claude_code.resident import TOOL, payload_from
+from recall.hosts.claude_code.server import server_command
 from recall.matching.warm_index import WarmIndex
+from recall.project.homes import Project
 from tests.server.lines import Lines
 from tests.world import row
 

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from recall.host.wiring import HOOKS, example_settings
+from recall.hosts.claude_code.wiring import HOOKS, example_settings
 from tests.world import CLONE, git, note_in, pause_in, row, snapshot, write
 
 THEIRS = {

@@ -3,9 +3,9 @@
 import pytest
 
 from bench.precision import rules_in
-from recall.homes import Project
+from recall.project.homes import Project
+from recall.rules.eval import evaluate
 from recall.setup.packs import available_packs
-from recall.tuning.eval import evaluate
 
 
 @pytest.mark.parametrize("name", available_packs())

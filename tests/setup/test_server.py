@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from recall.host.registration import ALLOW_RULES, server_command
+from recall.hosts.claude_code.server import ALLOW_RULES, server_command
 from recall.setup.server import entry
 from tests.world import snapshot, write
 

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.build import build
-from recall.files import decode
-from recall.homes import Project
 from recall.problems import Problem
-from recall.sources import tsv
+from recall.project.files import decode
+from recall.project.homes import Project
 from recall.sources.rules import make_rule
-from recall.sources.tsv_cells import join_cells
+from recall.sources.tsv import reader
+from recall.sources.tsv.cells import join_cells
 from tests.world import row, write
 
 TABLE = [
@@ -23,7 +23,7 @@ CLEAN = "".join("\t".join(cells) + "\n" for cells in TABLE)
 
 
 def read(data):
-    found = list(tsv.parse(decode(data.encode() if isinstance(data, str) else data).text, "a.tsv"))
+    found = list(reader.parse(decode(data.encode() if isinstance(data, str) else data).text, "a.tsv"))
     return [str(item) if isinstance(item, Problem) else item.rule.cells() for item in found]
 
 
@@ -123,7 +123,7 @@ def test_a_misspelt_column_is_named():
     ("content", "reason"),
     [
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00!\x00xl/workbook.xml", "tab-separated text"),
-        (b"#" * (tsv.MAX_BYTES + 1), "16 MB"),
+        (b"#" * (reader.MAX_BYTES + 1), "16 MB"),
     ],
     ids=["a workbook", "too large"],
 )

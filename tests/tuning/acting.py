@@ -3,9 +3,9 @@
 from itertools import count
 
 from recall.events.dispatch import respond
-from recall.homes import Project
-from recall.tuning.outcomes import settle
-from recall.tuning.stats import read_stats, shown_in
+from recall.measuring.outcomes import settle
+from recall.measuring.stats import read_stats, shown_in
+from recall.project.homes import Project
 from tests import transcripts
 from tests.world import SCRIPT_OF
 

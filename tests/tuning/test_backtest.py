@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from recall.homes import Project
-from recall.host.transcripts import Reader
+from recall.hosts.transcripts import Reader
+from recall.measuring.backtest import backtest
+from recall.project.homes import Project
 from recall.sources.rules import make_rule
-from recall.tuning.backtest import backtest
 from tests.transcripts import REJECTED, append, bash, call, compacted, said, session_file
 from tests.world import git, row, snapshot, write
 

@@ -1,10 +1,11 @@
 import pytest
 
 from recall.build import build
-from recall.homes import Project
 from recall.problems import RecallError
-from recall.sources.tsv_writer import ChangedMeanwhileError, version_of
-from recall.tuning.editing import InvalidRuleError, edit_rule, mute, remove_rule, unmute
+from recall.project.homes import Project
+from recall.rules.editing import edit_rule, mute, remove_rule, unmute
+from recall.sources.gate import InvalidRuleError
+from recall.sources.tsv.writer import ChangedMeanwhileError, version_of
 from tests.world import note_in, row, write
 
 

@@ -1,9 +1,9 @@
 import pytest
 from pre_commit.clientlib import load_manifest
 
-from recall.homes import Project
 from recall.problems import RecallError
-from recall.tuning.eval import evaluate
+from recall.project.homes import Project
+from recall.rules.eval import evaluate
 from tests.world import CLONE, note_in, row, snapshot, write
 
 PASSING = "- rule: push\n  fires: [git push, git push]\n  silent: git pull\n"

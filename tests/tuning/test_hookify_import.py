@@ -2,11 +2,11 @@ import pytest
 
 from bench.data import DATA
 from recall.build import build
-from recall.homes import Project
 from recall.problems import RecallError
+from recall.project.homes import Project
+from recall.rules.editing import edit_rule
+from recall.rules.hookify_import import import_hookify
 from recall.sources.hookify import convert, is_hookify
-from recall.tuning.editing import edit_rule
-from recall.tuning.hookify_import import import_hookify
 from tests.matching.helpers import call, fires
 from tests.world import needs_data, note_in, pause_in, snapshot, write
 

@@ -6,8 +6,8 @@ from click.testing import CliRunner
 from recall.build import build
 from recall.cli import cli
 from recall.cli.context import Context
-from recall.homes import Project
-from recall.tuning.lint import lint
+from recall.project.homes import Project
+from recall.rules.lint import lint
 from tests.world import row
 
 

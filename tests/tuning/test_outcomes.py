@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from recall.events import audit
-from recall.homes import Project
-from recall.tuning.outcomes import history, settle
-from recall.tuning.stats import read_stats, shown_in
+from recall.measuring.outcomes import records, settle
+from recall.measuring.stats import read_stats, shown_in
+from recall.project.homes import Project
+from recall.session import audit
 from tests.transcripts import append, bash
 from tests.tuning.acting import Actor, sh
 from tests.world import git, row, write
@@ -134,7 +134,7 @@ def test_settling_stops_on_time_and_goes_on_later(world):
 
 
 def test_old_sessions_are_dropped_and_still_counted(world, monkeypatch):
-    monkeypatch.setattr(history, "KEPT_SESSIONS", 2)
+    monkeypatch.setattr(records, "KEPT_SESSIONS", 2)
     for session in "abc":
         found = Actor(world, session).play("pip install a").stats()
     assert ([session.id for session in found.sessions], found.totals.sessions) == (["c", "b"], 3)

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
+from recall.measuring.advice import IDLE_SESSIONS, advise
 from recall.sources.rules import make_rule
-from recall.tuning.advice import IDLE_SESSIONS, advise
 from tests.tuning.acting import Actor
 from tests.world import note_in, pause_in, row, write
 

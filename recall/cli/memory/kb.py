@@ -2,12 +2,10 @@ import os
 
 import click
 
-from recall.cli.memory.embedding import embed_new_cards
-from recall.cli.memory.options import project_option, warn, with_memory
+from recall.cli.memory.options import embed_new_cards, embed_option, project_option, warn, warn_of, with_memory
 from recall.cli.output import counted, json_option, print_json, print_table, say
-from recall.cli.transfer.shared import embed_option, warn_of
 from recall.memory import Memory, knowledge
-from recall.memory.ranking import MAX_RESULTS
+from recall.memory.retrieval.ranking import MAX_RESULTS
 
 _EXCERPT_LENGTH = 300
 

@@ -1,4 +1,4 @@
-"""What the memory commands share: their options, and how they open the store and print a card."""
+"""What the memory commands share: their options, how they open the store, and how they print a card."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce, wraps
@@ -6,9 +6,11 @@ from typing import Any
 
 import click
 
-from recall.cli.output import print_json, print_table, say
+from recall.cli.output import print_json, print_problems, print_table, progress, say
 from recall.memory import Card, Memory, open_memory
 from recall.memory.card import KNOWLEDGE, MEMORY_TYPES, STATUSES, TIERS, Json
+from recall.memory.retrieval.model_status import embed_all, model_status
+from recall.problems import Problem
 
 Command = Callable[..., Any]
 
@@ -102,3 +104,21 @@ def warn(*messages: str) -> None:
 
 def _origin(card: Card) -> str:
     return f"{card.source_path}:{card.source_line}" if card.tier == KNOWLEDGE else card.category
+
+
+def embed_new_cards(memory: Memory) -> None:
+    """Does nothing without a model. If the store stays busy, the rest is left for the next search."""
+    if embedder := memory.embedder():
+        status = model_status(memory)
+        with progress("Embedding", status.cards - status.embedded) as advance:
+            embed_all(memory, embedder, advance)
+
+
+_PRINTED = 50
+embed_option = click.option("--no-embed", is_flag=True, help="Leave the embedding for later, or for `model fetch`.")
+
+
+def warn_of(problems: list[Problem]) -> None:
+    print_problems(problems[:_PRINTED])
+    if len(problems) > _PRINTED:
+        warn(f"and {len(problems) - _PRINTED} more; --json lists them all")

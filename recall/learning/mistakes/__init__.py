@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from recall.learning.evidence import Run
 from recall.learning.mistakes.command_rules import find_command_rules
 from recall.learning.mistakes.error_rules import find_error_rules
-from recall.learning.mistakes.failures import find_failures
-from recall.learning.mistakes.habits import with_habits
+from recall.learning.mistakes.failures import find_failures, with_habits
 from recall.learning.proposal import Proposal
-from recall.learning.shell import Shell
+from recall.learning.shell_history import ShellHistory
 
 
-def propose_for_mistakes(shell: Shell) -> Iterator[Proposal]:
+def propose_for_mistakes(shell: ShellHistory) -> Iterator[Proposal]:
     failures = with_habits(find_failures(shell), shell)
     foreseen: set[Run] = set()
     for finding in find_command_rules(failures, shell):

@@ -8,10 +8,17 @@ from recall.learning.complaints import Trouble, names
 from recall.learning.evidence import Result, Run
 from recall.learning.mistakes import lessons
 from recall.learning.mistakes.differences import Candidate, additions, candidates
-from recall.learning.mistakes.failures import MIN_SESSIONS, PLAINLY_WRONG, Failure, Fix, is_done_without, sessions_of
-from recall.learning.mistakes.messages import group_by_message
+from recall.learning.mistakes.failures import (
+    MIN_SESSIONS,
+    PLAINLY_WRONG,
+    Failure,
+    Fix,
+    group_by_message,
+    is_done_without,
+    sessions_of,
+)
 from recall.learning.proposal import MISTAKE, Backtest, Proposal, Trigger, make_proposal
-from recall.learning.shell import Shell, backtest_of
+from recall.learning.shell_history import ShellHistory, backtest_of
 from recall.sources.breadth import why_too_broad
 
 MIN_SESSIONS_ON_THIN_EVIDENCE = 3
@@ -39,7 +46,7 @@ class Finding(NamedTuple):
         return make_proposal(MISTAKE, self.trigger, lesson, evidence, self.backtest)
 
 
-def find_command_rules(failures: Sequence[Failure], shell: Shell) -> Iterator[Finding]:
+def find_command_rules(failures: Sequence[Failure], shell: ShellHistory) -> Iterator[Finding]:
     """The best finding for each mistake, the best first."""
     by_run = {failure.run: failure for failure in failures}
     findings = filter(None, (_try(candidate, by_run, shell) for candidate in _worth_trying(failures)))
@@ -59,7 +66,7 @@ def _worth_trying(failures: Sequence[Failure]) -> list[Candidate]:
     return [by_pattern[pattern] for pattern, _ in counts.most_common(_MAX_CANDIDATES)]
 
 
-def _try(candidate: Candidate, failures: dict[Run, Failure], shell: Shell) -> Finding | None:
+def _try(candidate: Candidate, failures: dict[Run, Failure], shell: ShellHistory) -> Finding | None:
     trigger = Trigger(candidate.pattern, "command")
     alike = _one_mistake(candidate, [failures[run] for run in shell.matching(trigger, failures)])
     if sessions_of(alike) < MIN_SESSIONS:
@@ -81,7 +88,7 @@ def _one_mistake(candidate: Candidate, failures: list[Failure]) -> list[Failure]
     return max(groups, key=lambda group: (sessions_of(group), len(group)), default=[])
 
 
-def _exceptions(trigger: Trigger, failures: list[Failure], shell: Shell) -> list[str]:
+def _exceptions(trigger: Trigger, failures: list[Failure], shell: ShellHistory) -> list[str]:
     """The fewest additions that let the working variants pass, and none of the failures."""
     fixes = [failure.fix for failure in failures if failure.fix]
     failed, left = [failure.run for failure in failures], shell.matching(trigger, [fix.run for fix in fixes])
@@ -109,7 +116,7 @@ def _trusted_additions(fixes: list[Fix]) -> list[str]:
     return sorted(trusted, key=lambda word: (-sessions_of(made_by[word]), word not in telling))
 
 
-def _is_enough(failures: list[Failure], fixes: list[Fix], shell: Shell) -> bool:
+def _is_enough(failures: list[Failure], fixes: list[Fix], shell: ShellHistory) -> bool:
     """The less an error says of its cause, the more often it must have been met and mended."""
     trouble, is_frequent = failures[0].run.trouble, sessions_of(failures) >= MIN_SESSIONS_ON_THIN_EVIDENCE
     if not fixes:

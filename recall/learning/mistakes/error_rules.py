@@ -7,19 +7,27 @@ from recall.learning.complaints import Trouble, missing_program
 from recall.learning.evidence import Result, Run
 from recall.learning.mistakes import lessons
 from recall.learning.mistakes.differences import additions
-from recall.learning.mistakes.failures import MIN_SESSIONS, PLAINLY_WRONG, Failure, Fix, is_done_without, sessions_of
-from recall.learning.mistakes.messages import group_by_message, shared_phrase
+from recall.learning.mistakes.failures import (
+    MIN_SESSIONS,
+    PLAINLY_WRONG,
+    Failure,
+    Fix,
+    group_by_message,
+    is_done_without,
+    sessions_of,
+    shared_phrase,
+)
 from recall.learning.proposal import MISTAKE, Proposal, Trigger, make_proposal
-from recall.learning.shell import Shell, Step, backtest_of, pieces_of
-from recall.matching.text import fold
+from recall.learning.shell_history import ShellHistory, ShellStep, backtest_of, pieces_of
 from recall.sources.breadth import why_too_broad
+from recall.text.words import fold
 
 _SHORTEST_PHRASE = 12
 _MIN_SHARE_EXPLAINED = 0.6
 _MIN_SHARE_MENDED = 0.4
 
 
-def find_error_rules(failures: Sequence[Failure], shell: Shell) -> Iterator[Proposal]:
+def find_error_rules(failures: Sequence[Failure], shell: ShellHistory) -> Iterator[Proposal]:
     """A phrase that mostly stands for other failures than these, such as "Not Found", makes no rule."""
     complaints = [(fold(run.complaint), run) for run in shell.runs if run.complaint]
     for phrase, lesson, alike in _recurring(failures, shell):
@@ -41,7 +49,7 @@ def _is_installed_since(failed: Run, runs: Sequence[Run]) -> bool:
     return any(run.command.split()[:1] == [program] for run in later)
 
 
-def _recurring(failures: Sequence[Failure], shell: Shell) -> Iterator[tuple[str, str, list[Failure]]]:
+def _recurring(failures: Sequence[Failure], shell: ShellHistory) -> Iterator[tuple[str, str, list[Failure]]]:
     """The phrase, the lesson and the failures of each error that came back and has a known way out."""
     for phrase, remedy in lessons.SHELL_REMEDIES.items():
         alike = [failure for failure in failures if phrase in failure.run.complaint]
@@ -63,7 +71,7 @@ def _groups(failures: Sequence[Failure]) -> Iterator[list[Failure]]:
         )
 
 
-def _mended_one_way(failures: list[Failure], shell: Shell) -> list[Fix]:
+def _mended_one_way(failures: list[Failure], shell: ShellHistory) -> list[Fix]:
     """The fixes that did the commonest thing, if that is more than chance."""
     fixes = [failure.fix for failure in failures if failure.fix]
     fixes = [fix for fix in fixes if fix.failed.trouble in PLAINLY_WRONG or not shell.is_reader(fix.wrong)]
@@ -81,7 +89,7 @@ def _mended_one_way(failures: list[Failure], shell: Shell) -> list[Fix]:
     return best if sessions_of(best) >= needed else []
 
 
-def _changes(fix: Fix, shell: Shell) -> list[str]:
+def _changes(fix: Fix, shell: ShellHistory) -> list[str]:
     """Labels that two fixes share when they did the same thing."""
     failed, wrong, right = fix.failed, fix.wrong, fix.right
     before = {step.call.program for step in shell.steps_of(failed)}
@@ -95,6 +103,6 @@ def _changes(fix: Fix, shell: Shell) -> list[str]:
     return list(dict.fromkeys(changes))
 
 
-def _parts(step: Step) -> set[str]:
+def _parts(step: ShellStep) -> set[str]:
     """The names in its arguments, and any argument that has none, such as the empty one of `sed -i ''`."""
     return {part for word in step.arguments for part in pieces_of(word) or [word] if not part.isdigit()}

@@ -1,14 +1,16 @@
-"""Pairs each failure that may teach something with the variant that worked after it."""
+"""Pairs each failed call that may teach something with the call that worked after it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from recall.learning.complaints import Trouble, missing_program, names
 from recall.learning.evidence import Result, Run
 from recall.learning.proposal import Evidence
-from recall.learning.shell import Shell, Step
+from recall.learning.shell_history import ShellHistory, ShellStep, pieces_of
 
 MIN_SESSIONS = 2
 MAX_FAILURES = 2000
@@ -28,8 +30,8 @@ class Fix(NamedTuple):
 
     failed: Run
     run: Run
-    wrong: Step
-    right: Step
+    wrong: ShellStep
+    right: ShellStep
     likeness: float
 
     @property
@@ -49,7 +51,7 @@ class Failure(NamedTuple):
         return Evidence.of_run(self.run, self.fix.run.command if self.fix else "")
 
 
-def find_failures(shell: Shell) -> list[Failure]:
+def find_failures(shell: ShellHistory) -> list[Failure]:
     by_agent: dict[tuple[str, str], list[Run]] = defaultdict(list)
     for run in shell.runs:
         by_agent[run.session, run.agent].append(run)
@@ -77,7 +79,7 @@ def is_done_without(failures: Sequence[Failure]) -> bool:
     return sessions_of(got_by) >= MIN_SESSIONS
 
 
-def suspects(run: Run, shell: Shell) -> list[Step]:
+def suspects(run: Run, shell: ShellHistory) -> list[ShellStep]:
     """The commands of a failed call that the complaint points at, or else all that could have failed."""
     steps = shell.steps_of(run)[:_MAX_STEPS]
     if (program := missing_program(run.complaint)) and (using := [step for step in steps if program in step.words]):
@@ -89,7 +91,7 @@ def suspects(run: Run, shell: Shell) -> list[Step]:
     return by_both or by_argument or by_program or [step for step in active if not shell.is_reader(step)] or active
 
 
-def _failure(failed: Run, later: Sequence[Run], shell: Shell) -> Failure:
+def _failure(failed: Run, later: Sequence[Run], shell: ShellHistory) -> Failure:
     fix = max(_fixes(failed, later, shell), key=lambda fix: fix.likeness, default=None)
     return Failure(failed, fix, tuple(later))
 
@@ -98,7 +100,7 @@ def _is_named(word: str, complaint: str) -> bool:
     return (word.startswith("-") or len(word) > 3) and names(complaint, word.partition("=")[0])
 
 
-def _fixes(failed: Run, later: Sequence[Run], shell: Shell) -> Iterator[Fix]:
+def _fixes(failed: Run, later: Sequence[Run], shell: ShellHistory) -> Iterator[Fix]:
     wrong_steps = suspects(failed, shell)
     for distance, run in enumerate(later):
         if run.follows_an_edit and failed.trouble not in PLAINLY_WRONG:
@@ -117,22 +119,22 @@ def _got_further(failed: Run, run: Run) -> bool:
     return has_run and run.command.count("||") <= failed.command.count("||")
 
 
-def _only_hides_it(failed: Run, run: Run, wrong: Step, right: Step) -> bool:
+def _only_hides_it(failed: Run, run: Run, wrong: ShellStep, right: ShellStep) -> bool:
     return wrong.words == right.words and any(run.command.count(mark) > failed.command.count(mark) for mark in "|;")
 
 
-def _likeness(wrong: Step, right: Step) -> float:
+def _likeness(wrong: ShellStep, right: ShellStep) -> float:
     """Of a call's several commands, the one that was changed tells more than those sent again as they were."""
     return _MUCH_ALIKE if wrong.words == right.words else wrong.likeness(right)
 
 
-def _overrides_in(step: Step) -> set[str]:
+def _overrides_in(step: ShellStep) -> set[str]:
     """A safeguard that refuses is doing its job, and switching it off is nothing to teach."""
     flags = {word for name, spelling, _ in step.call.flags for word in (name, spelling)}
     return {flag for flag in flags if flag in _OVERRIDES or (step.call.program, flag) == ("curl", "-k")}
 
 
-def _is_variant(failed: Run, wrong: Step, right: Step, shell: Shell) -> bool:
+def _is_variant(failed: Run, wrong: ShellStep, right: ShellStep, shell: ShellHistory) -> bool:
     if (right.only_asks and not wrong.only_asks) or _overrides_in(right) - _overrides_in(wrong):
         return False
     if wrong.call.program != right.call.program:
@@ -143,7 +145,7 @@ def _is_variant(failed: Run, wrong: Step, right: Step, shell: Shell) -> bool:
     return _is_reworded(failed, wrong, right)
 
 
-def _is_reworded(failed: Run, wrong: Step, right: Step) -> bool:
+def _is_reworded(failed: Run, wrong: ShellStep, right: ShellStep) -> bool:
     """Whether another subcommand does the same job: `run test` for `test`, and not `run test` for `run lint`."""
     if wrong.verbs and set(wrong.verbs) <= set(right.arguments):
         return True
@@ -154,9 +156,93 @@ def _is_reworded(failed: Run, wrong: Step, right: Step) -> bool:
     return is_open and wrong.likeness(right) >= _ALIKE
 
 
-def _stands_in(failed: Run, wrong: Step, right: Step) -> bool:
+def _stands_in(failed: Run, wrong: ShellStep, right: ShellStep) -> bool:
     """Whether another program was given the same job."""
     if failed.trouble == Trouble.NO_PROGRAM:
         shared = set(wrong.call.operands) & set(right.call.operands)
         return bool(shared) or wrong.call.program in right.name
     return bool(wrong.arguments) and wrong.arguments == right.arguments[-len(wrong.arguments) :]
+
+
+_SHARED_WORDS = 0.7
+# Quoted text, and any word with a digit, a path or a file's ending in it. A flag is part of the message.
+_VARYING = re.compile(
+    r"""(?<!\w)(?:'(?!-)[^']*'|"(?!-)[^"]*"|`(?!-)[^`']*[`']|‘[^’]*’)|\[redacted\]"""
+    r"""|(?<![^\s:])[^\s:]*(?:[\d/\\*@=]|\w[._]\w)[^\s:]*"""
+)
+_NO_PART_OF_A_PHRASE = re.compile(
+    r"(?i)^(?:fatal|error):|\S*[/\\]\S*|\S*\[redacted\]\S*|\S*:\d+:|\(?(?:line|column) \d+\S*|\s\s+|[^\S ]"
+)
+_LONGEST_PHRASE = 10
+
+
+def group_by_message(failures: Sequence[Failure]) -> list[list[Failure]]:
+    groups: dict[frozenset[str], list[Failure]] = {}
+    first_like: dict[frozenset[str], frozenset[str]] = {}
+    for failure in failures:
+        if (words := _fixed_words(failure.run.complaint)) not in first_like:
+            first_like[words] = next((first for first in groups if _are_alike(first, words)), words)
+        groups.setdefault(first_like[words], []).append(failure)
+    return list(groups.values())
+
+
+def shared_phrase(complaints: Sequence[str]) -> str:
+    """The longest run of words that every complaint holds, leaving out labels, paths and positions."""
+    fragments = [fragment.split(" ") for fragment in _NO_PART_OF_A_PHRASE.split(complaints[0])]
+    runs = (
+        words[start : start + length]
+        for words in fragments
+        for start in range(len(words))
+        for length in range(1, _LONGEST_PHRASE + 1)
+    )
+    phrases = sorted((" ".join(run).strip(" :.,;") for run in runs), key=len, reverse=True)
+    distinct = set(complaints)
+    return next((phrase for phrase in phrases if all(phrase in complaint for complaint in distinct)), "")
+
+
+def _are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Two unknown flags are two mistakes, however many words their messages share."""
+    is_close = len(one & other) >= _SHARED_WORDS * max(len(one), len(other))
+    return is_close and not any(word.startswith("-") for word in one ^ other)
+
+
+@lru_cache(maxsize=4096)
+def _fixed_words(complaint: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[\w-]+", _VARYING.sub(" ", complaint).lower()))
+
+
+_CALLS_TO_A_HABIT = 3
+_SESSIONS_WITH_NOTHING_IN_COMMON = 3
+
+
+def with_habits(failures: Sequence[Failure], shell: ShellHistory) -> list[Failure]:
+    found: dict[str, Fix] = {}
+    for group in group_by_message([failure for failure in failures if failure.run.complaint and not failure.fix]):
+        by_turn: dict[tuple[str, str], list[Fix]] = defaultdict(list)
+        for fix in filter(None, (_next_step(failure, shell) for failure in group)):
+            by_turn[fix.wrong.title, fix.right.title].append(fix)
+        habits = (fixes for fixes in by_turn.values() if _is_habit(fixes) and 2 * len(fixes) >= len(group))
+        found |= {fix.failed.key: fix for fixes in habits for fix in fixes}
+    return [failure._replace(fix=failure.fix or found.get(failure.run.key)) for failure in failures]
+
+
+def _next_step(failure: Failure, shell: ShellHistory) -> Fix | None:
+    """The first thing that the agent did, and did not just look at, after the failure."""
+    wrong = next(iter(suspects(failure.run, shell)), None)
+    for run in failure.later[:_CALLS_TO_A_HABIT]:
+        if not wrong or run.follows_an_edit:
+            break
+        for right in shell.steps_of(run):
+            if not (shell.is_bystander(right) or shell.is_reader(right) or right.only_asks):
+                is_other = run.result == Result.WORKED and "||" not in run.command and right.title != wrong.title
+                return Fix(failure.run, run, wrong, right, wrong.likeness(right)) if is_other else None
+    return None
+
+
+def _is_habit(fixes: list[Fix]) -> bool:
+    on_one_subject = [fix for fix in fixes if _subject(fix.wrong) & _subject(fix.right)]
+    return sessions_of(on_one_subject) >= MIN_SESSIONS or sessions_of(fixes) >= _SESSIONS_WITH_NOTHING_IN_COMMON
+
+
+def _subject(step: ShellStep) -> set[str]:
+    return {piece for word in step.call.operands[step.depth :] for piece in pieces_of(word)}

@@ -9,7 +9,7 @@ from recall.learning.evidence import Run
 from recall.learning.mistakes.differences import Candidate, additions
 from recall.learning.mistakes.failures import Fix
 from recall.learning.proposal import Trigger
-from recall.matching.shell.invocation import base_name
+from recall.matching.shell.programs import base_name
 
 # The shell's own errors, whose way out is the same whatever the program.
 SHELL_REMEDIES = {

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from recall.learning.evidence import Remark
 from recall.learning.proposal import INSTRUCTION, REJECTION, Evidence, Proposal, Trigger, make_proposal, plain_words
-from recall.learning.remarks.rejections import trigger_for
-from recall.learning.remarks.triggers import trigger_in
-from recall.learning.remarks.wording import standing_instructions
-from recall.learning.shell import Shell, backtest_of
+from recall.learning.remarks.instructions import standing_instructions
+from recall.learning.remarks.triggers import trigger_for, trigger_in
+from recall.learning.shell_history import ShellHistory, backtest_of
 
 
-def propose_for_remarks(remarks: Sequence[Remark], shell: Shell) -> Iterator[Proposal]:
+def propose_for_remarks(remarks: Sequence[Remark], shell: ShellHistory) -> Iterator[Proposal]:
     """Remarks with one trigger, or in the same words, make one proposal, in the latest wording."""
     groups: dict[object, list[tuple[Remark, Trigger]]] = defaultdict(list)
     first_with: dict[str, object] = {}
@@ -23,7 +22,7 @@ def propose_for_remarks(remarks: Sequence[Remark], shell: Shell) -> Iterator[Pro
         yield _proposal(group, shell)
 
 
-def _tied(remarks: Sequence[Remark], shell: Shell) -> Iterator[tuple[Remark, Trigger]]:
+def _tied(remarks: Sequence[Remark], shell: ShellHistory) -> Iterator[tuple[Remark, Trigger]]:
     for remark in remarks:
         if not remark.tool:
             yield remark, trigger_in(remark.words, shell)
@@ -34,7 +33,7 @@ def _tied(remarks: Sequence[Remark], shell: Shell) -> Iterator[tuple[Remark, Tri
                 yield remark._replace(words=words, tool="", subject=""), trigger_in(words, shell)
 
 
-def _proposal(group: Sequence[tuple[Remark, Trigger]], shell: Shell) -> Proposal:
+def _proposal(group: Sequence[tuple[Remark, Trigger]], shell: ShellHistory) -> Proposal:
     remark, trigger = group[-1]
     backtest = backtest_of(shell.past(trigger)) if trigger.on == "command" else None
     lesson = f"The user rejected such a call, saying: {remark.words}" if remark.tool else remark.words

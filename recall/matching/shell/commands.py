@@ -1,8 +1,7 @@
 """Every command that a call really runs, through wrappers, `bash -c`, `eval`, `find -exec` and pipes into a shell."""
 
-from recall.matching.shell.invocation import Invocation, base_name
-from recall.matching.shell.programs import Programs
-from recall.matching.shell.scanner import KEYWORDS, Budget, SimpleCommand, UnparsableError, is_assignment
+from recall.matching.shell.lexer import KEYWORDS, Budget, SimpleCommand, UnparsableError, is_assignment
+from recall.matching.shell.programs import Invocation, Programs, base_name
 
 MAX_WRAPPERS = 16
 _SYNTAX = frozenset(";&|()<>\\'\"$`#")
@@ -104,7 +103,7 @@ def _lex(text: str, is_powershell: bool, budget: Budget, found: list[SimpleComma
     elif _is_plain(text):
         found.append(SimpleCommand(text.split()))
     else:
-        from recall.matching.shell.bash import BashLexer
+        from recall.matching.shell.lexer import BashLexer
 
         BashLexer(text, budget, found).read_commands()
 

@@ -1,9 +1,8 @@
 """An `on=command` pattern, which is read just as a command is."""
 
 from recall.matching.shell.commands import Command, Script
-from recall.matching.shell.invocation import Invocation
-from recall.matching.shell.programs import Programs
-from recall.matching.text import fold, wildcard_matches
+from recall.matching.shell.programs import Invocation, Programs
+from recall.text.words import fold, wildcard_matches
 
 
 class PatternError(ValueError):

@@ -1,6 +1,6 @@
 """Splits a PowerShell script into simple commands. A backslash is plain text here, and a backtick escapes."""
 
-from recall.matching.shell.scanner import Scanner, SimpleCommand, UnparsableError, stops_at
+from recall.matching.shell.lexer import Scanner, SimpleCommand, UnparsableError, stops_at
 
 _WORD = stops_at(b" \t\r\n;&|(){}>`'\"$")
 _DOUBLE_QUOTED = stops_at(b'`"$')

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
-from recall.memory.embedding.checksums import sha256_of
-from recall.memory.embedding.location import ModelFiles
+from recall.memory.embedding.model_files import ModelFiles, sha256_of
 
 MAX_TOKENS = 256
 MAX_CHARACTERS = MAX_TOKENS * 16

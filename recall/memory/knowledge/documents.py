@@ -3,12 +3,12 @@
 import os
 from typing import NamedTuple
 
-from recall.files import shown_path
 from recall.memory.card import GLOBAL, KNOWLEDGE
 from recall.memory.handle import Memory
-from recall.memory.ranking import Found, search
+from recall.memory.retrieval.ranking import Found, search
 from recall.memory.store.selection import Selection
 from recall.problems import RecallError
+from recall.project.files import shown_path
 
 
 class Document(NamedTuple):

@@ -4,19 +4,18 @@ import os
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from recall.files import MEGABYTE, read_text
-from recall.homes import stays_inside
 from recall.memory import projects
 from recall.memory.card import KNOWLEDGE, Card, Json
-from recall.memory.fields import SUMMARY_LENGTH
 from recall.memory.handle import Memory
 from recall.memory.knowledge.documents import pieces_of, source_name, sources_under, whole_path
-from recall.memory.knowledge.ignored import is_ignored
 from recall.memory.knowledge.pieces import Piece, cut_short, sections
-from recall.memory.knowledge.walking import files_at
+from recall.memory.knowledge.walking import files_at, is_ignored
 from recall.memory.provenance import file_hash
+from recall.memory.write.fields import SUMMARY_LENGTH
 from recall.problems import Problem, RecallError
-from recall.secrets import REDACTED, find_secret, redact
+from recall.project.files import MEGABYTE, read_text
+from recall.project.homes import stays_inside
+from recall.text.secrets import REDACTED, find_secret, redact
 
 MAX_FILE_BYTES = 2 * MEGABYTE
 MAX_FILES = 5000

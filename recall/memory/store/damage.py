@@ -1,11 +1,13 @@
-"""A SQLite file that cannot be opened is kept under another name, where `doctor` finds it."""
+"""Finds damage in a SQLite store, and keeps a file that cannot be opened under a name that `doctor` looks for."""
 
 import os
+import sqlite3
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from recall.memory.store.base import StoreError
-from recall.state import State
+from recall.memory.store.sqlite_schema import MIGRATIONS
+from recall.project.state import State
 
 _MARK = ".damaged-"
 
@@ -32,3 +34,22 @@ def files_set_aside(path: str) -> list[str]:
     names = os.listdir(folder) if os.path.isdir(folder) else []
     kept = (found for found in names if found.startswith(name + _MARK) and not found.endswith(("-wal", "-shm")))
     return [os.path.join(folder, found) for found in sorted(kept)]
+
+
+_TO_MEND = "`recall restore` a backup; the damaged file will be kept aside"
+
+
+def fault_in(path: str, *, thorough: bool = True) -> str:
+    """What is wrong, with the remedy, in words that follow the file's name; or ""."""
+    if not os.path.getsize(path):
+        return f"is damaged (it is empty); {_TO_MEND}"
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            if connection.execute("PRAGMA user_version").fetchone()[0] > len(MIGRATIONS):
+                return "was written by a newer recall, so it is read-only here; upgrade"
+            verdict = connection.execute("PRAGMA quick_check(1)").fetchone()[0] if thorough else "ok"
+    except sqlite3.OperationalError as error:
+        return f"cannot be read ({error}); check its permissions, and that nothing holds it locked"
+    except sqlite3.DatabaseError as error:
+        verdict = str(error)
+    return "" if verdict == "ok" else f"is damaged ({verdict}); {_TO_MEND}"

@@ -1,16 +1,60 @@
-"""The store on a PostgreSQL server, as one member of a team sees it."""
+"""The store on a PostgreSQL server, as one member of a team sees it. Its search ranks words as SQLite does."""
 
+import re
 import time
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from threading import RLock
 from typing import Any
 
-from recall.memory.store import postgres_schema, team_url
+from recall.memory.store import postgres_schema, postgres_url
 from recall.memory.store.base import WAIT_SECONDS, Hits, Store
-from recall.memory.store.postgres_link import Link, ServerDownError
-from recall.memory.store.postgres_text import BM25, plain_words
+from recall.memory.store.postgres_connection import Connection, ServerDownError
 from recall.memory.store.selection import Selection
+
+_MOST_LETTERS = 200
+_MOST_BYTES = 400_000  # A tsvector holds a megabyte.
+
+# BM25 with k1 = 1.2 and b = 0.75. For a word that occurs n times, ts_rank is a tenth of the first n terms of
+# 1 + 1/4 + 1/9 + ... over their limit, and `times` turns that back into n.
+BM25 = """
+    WITH corpus AS (SELECT count(*)::float8 AS size, avg(length)::float8 AS mean FROM card_text),
+    found AS MATERIALIZED (
+        SELECT matches.* FROM unnest(?::text[]) AS term, phraseto_tsquery('words', term) AS query, LATERAL (
+            SELECT number, length, count(*) OVER () AS holders,
+                CASE WHEN numnode(query) > 1 THEN 1 ELSE 0.608 / (1 - 10 * ts_rank(words, query)) - 0.55 END AS times
+            FROM card_text WHERE words @@ query
+        ) AS matches
+    ),
+    scored AS MATERIALIZED (
+        SELECT number, sum(
+            greatest(ln((size - holders + 0.5) / (holders + 0.5)), 1e-6)
+            * times * 2.2 / (times + 1.2 * (0.25 + 0.75 * length / mean))
+        ) AS score FROM found, corpus GROUP BY number
+    )
+    SELECT id, score FROM scored JOIN cards USING (number) WHERE {where} ORDER BY score DESC, number LIMIT ?
+"""
+
+
+def plain_words(text: str) -> str:
+    """Words that start with an ASCII letter, which is all that PostgreSQL's parser reads alike in every locale.
+
+    Left to itself it would take `src/app.py` for one word, and in some locales `数据库` for none.
+    """
+    return " ".join(map(_escaped, re.findall(r"[^\W_]+", _without_accents(text.lower()))))[:_MOST_BYTES]
+
+
+def _without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text)))
+
+
+def _escaped(word: str) -> str:
+    word = word[:_MOST_LETTERS]
+    return word if word.isascii() and word[0].isalpha() else f"x{word.encode().hex()}0"
+
 
 _PAUSE_FACTOR = 5
 _COSINES = """
@@ -29,11 +73,11 @@ class PostgresStore(Store):
     backend = "postgres"
 
     def __init__(self, url: str, member: str, wait: float = WAIT_SECONDS) -> None:
-        team_url.check(url)
-        self.place = team_url.without_password(url)
+        postgres_url.check(url)
+        self.place = postgres_url.without_password(url)
         self._url, self._member, self._wait = url, member, wait
         self.turn, self.is_writing = RLock(), False
-        self._link: Link | None = None
+        self._link: Connection | None = None
         self._pgvector = ""
         self._outage: tuple[ServerDownError, float] | None = None
 
@@ -96,7 +140,7 @@ class PostgresStore(Store):
         insert = "INSERT INTO card_text VALUES (?, ?, to_tsvector('words', ?)) ON CONFLICT (number) DO UPDATE"
         self.run(f"{insert} SET length = excluded.length, words = excluded.words", [number, len(words.split()), words])
 
-    def _connected(self) -> Link:
+    def _connected(self) -> Connection:
         if self._link and (self._link.is_open or self.is_writing):
             return self._link
         started = time.monotonic()
@@ -110,8 +154,8 @@ class PostgresStore(Store):
             raise
         return self._link
 
-    def _connect(self) -> Link:
-        link = Link(self._url, self._member)
+    def _connect(self) -> Connection:
+        link = Connection(self._url, self._member)
         try:
             postgres_schema.migrate(link)
             self._pgvector = postgres_schema.use_pgvector(link)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from recall.memory.store.base import WAIT_SECONDS, StoreError
-from recall.memory.store.postgres_link import Link
+from recall.memory.store.postgres_connection import Connection
 
 MIGRATIONS = ["postgres_schema.sql"]
 _PATIENCE_SECONDS = 3600
@@ -20,7 +20,7 @@ _ADD_EMBEDDINGS = """
 """
 
 
-def migrate(link: Link) -> None:
+def migrate(link: Connection) -> None:
     if version(link) < len(MIGRATIONS):
         with link.locked(WAIT_SECONDS):
             if not link.run("SELECT 1 FROM pg_namespace WHERE nspname = 'recall'"):
@@ -30,18 +30,18 @@ def migrate(link: Link) -> None:
                 link.run("UPDATE schema_version SET version = version + 1")
 
 
-def version(link: Link) -> int:
+def version(link: Connection) -> int:
     if not link.run("SELECT 1 FROM pg_tables WHERE schemaname = 'recall' AND tablename = 'schema_version'"):
         return 0
     return int(link.run("SELECT version FROM recall.schema_version")[0][0])
 
 
-def refuse_newer(link: Link) -> None:
+def refuse_newer(link: Connection) -> None:
     if link.run("SELECT 1 FROM schema_version WHERE version > ?", [len(MIGRATIONS)]):
         raise StoreError(f"{link.place} was written by a newer recall, so it is read-only here; upgrade")
 
 
-def use_pgvector(link: Link) -> str:
+def use_pgvector(link: Connection) -> str:
     """The schema that holds the extension, or "" if it cannot be used. It may be enabled at any time."""
     schema, may_alter, is_ready = next(iter(link.run(_PGVECTOR)), ("", False, False))
     if may_alter and not is_ready:

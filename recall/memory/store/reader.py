@@ -21,7 +21,7 @@ _NOT_OUTDATED = """(claim_key = '' OR NOT EXISTS (
     AND rival.status IN ('active', 'open', 'hypothesis', 'stale')))"""
 
 
-class Glimpse:
+class CardPreview:
     """As much of a card as is put in front of the model."""
 
     def __init__(self, root: str, row: "Sequence[Any]") -> None:
@@ -33,7 +33,7 @@ class Glimpse:
         return "stale" if has_changed(*self._source) else str(self._status)
 
 
-class Reader:
+class CardReader:
     """Raises OSError where the file cannot be read."""
 
     def __init__(self, path: str, root: str, keys: "Sequence[str]") -> None:
@@ -41,22 +41,22 @@ class Reader:
         self._in_scope = f"project IN ({', '.join('?' * len(self._keys))})"
         self._connection: Any = None
 
-    def __enter__(self) -> "Reader":
+    def __enter__(self) -> "CardReader":
         return self
 
     def __exit__(self, *exception: object) -> None:
         if self._connection:
             self._connection.close()
 
-    def pins(self) -> list[Glimpse]:
+    def pins(self) -> list[CardPreview]:
         current = "pinned = 1 AND status NOT IN ('superseded', 'archived')"
         return self._cards(f"{current} ORDER BY importance DESC, number", index="INDEXED BY cards_pinned")
 
-    def hot_cards(self) -> list[Glimpse]:
+    def hot_cards(self) -> list[CardPreview]:
         hot = "tier = 'hot' AND pinned = 0 AND status IN ('active', 'open')"
         return self._cards(f"{hot} ORDER BY importance DESC, touched_at DESC LIMIT {_MOST_HOT_CARDS}")
 
-    def settled_cards(self, numbers: "Sequence[int]") -> list[Glimpse]:
+    def settled_cards(self, numbers: "Sequence[int]") -> list[CardPreview]:
         """Those of these cards that are in scope and that nothing has cast doubt on."""
         return self._cards(f"number IN ({', '.join(map(str, numbers))}) AND {_SETTLED}", index="NOT INDEXED")
 
@@ -77,10 +77,10 @@ class Reader:
         sql = f"SELECT count(*) FROM records WHERE kind = ? AND label = ? AND {self._in_scope}"
         return sum(count for (count,) in self._run(sql, [kind, label, *self._keys]))
 
-    def _cards(self, condition: str, index: str = "") -> list[Glimpse]:
+    def _cards(self, condition: str, index: str = "") -> list[CardPreview]:
         newest = _NOT_OUTDATED.format(in_scope=self._in_scope)
         sql = f"SELECT {_COLUMNS} FROM cards {index} WHERE {self._in_scope} AND {newest} AND {condition}"
-        return [Glimpse(self._root, row) for row in self._run(sql, self._keys * 2)]
+        return [CardPreview(self._root, row) for row in self._run(sql, self._keys * 2)]
 
     def _run(self, sql: str, parameters: "Sequence[object]") -> "list[Any]":
         if not os.path.isfile(self._path):

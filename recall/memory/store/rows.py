@@ -5,8 +5,8 @@ import re
 from hashlib import sha256
 
 from recall.memory.card import Card
-from recall.memory.similarity import normalised
-from recall.memory.terms import spaced
+from recall.text.similarity import normalised
+from recall.text.terms import spaced
 
 _COPIED = (
     "id", "project", "category", "memory_type", "status", "tier", "importance", "claim_key", "claim_value",

@@ -5,14 +5,15 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import accumulate, chain
 from threading import RLock
 from typing import Any
 
 from recall.memory.card import Card
-from recall.memory.store import sqlite_bulk, sqlite_search
+from recall.memory.store import rows
 from recall.memory.store.base import WAIT_SECONDS, Hits, Store, StoreError
 from recall.memory.store.damage import DamagedStoreError, set_aside
-from recall.memory.store.selection import Selection
+from recall.memory.store.selection import EVERYTHING, Selection
 from recall.memory.store.sqlite_schema import MIGRATIONS
 
 _DAMAGE = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
@@ -64,13 +65,13 @@ class SqliteStore(Store):
                 self._connection.rollback()
 
     def keyword_hits(self, terms: Sequence[str], selection: Selection, limit: int) -> Hits:
-        return sqlite_search.keyword_hits(self, terms, selection, limit)
+        return keyword_hits(self, terms, selection, limit)
 
     def substring_hits(self, text: str, selection: Selection, limit: int) -> Hits:
-        return sqlite_search.substring_hits(self, text, selection, limit)
+        return substring_hits(self, text, selection, limit)
 
     def add_all(self, cards: Sequence[Card]) -> None:
-        sqlite_bulk.add_all(self, cards)
+        add_all(self, cards)
 
     def put_vectors(self, model: str, vectors: Iterable[tuple[str, str, bytes]]) -> None:
         """One person has one model, so a card's vector from another goes."""
@@ -162,3 +163,77 @@ def _create_private(path: str) -> None:
     # Closing any descriptor of a file that is in use would drop this process's locks on it.
     with suppress(FileExistsError):
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+
+
+_AT_ONCE = 500
+
+
+def add_all(store: Store, cards: Sequence[Card]) -> None:
+    with store.transaction():
+        for start in range(0, len(cards), _AT_ONCE):
+            _add(store, cards[start : start + _AT_ONCE])
+
+
+def _add(store: Store, cards: Sequence[Card]) -> None:
+    columns = [rows.columns(card) for card in cards]
+    values = [[*row.values()] for row in columns]
+    numbers = dict(_insert(store, f"cards ({', '.join(columns[0])})", values, "RETURNING id, number"))
+    _insert(store, "documents (number, document)", [(numbers[card.id], rows.document(card)) for card in cards])
+    _insert(store, "card_text (rowid, text)", [(numbers[card.id], rows.searched_text(card)) for card in cards])
+    store.triggers_changed |= any(card.triggers or card.claim_key for card in cards)
+
+
+def _insert(store: Store, table: str, values: Sequence[Sequence[object]], tail: str = "") -> list[tuple[Any, ...]]:
+    marks = ", ".join([f"({', '.join('?' * len(values[0]))})"] * len(values))
+    return store.run(f"INSERT INTO {table} VALUES {marks} {tail}", [*chain.from_iterable(values)])
+
+
+_SCORED_PER_HIT = 5
+_LEAST_SCORED = 1000
+
+
+def keyword_hits(store: Store, terms: Sequence[str], selection: Selection, limit: int) -> Hits:
+    """BM25 is the cost. So where many cards match, those with none of the rarer terms are scored only if need be."""
+    sql = "SELECT count(*) FROM card_text WHERE card_text MATCH ?"
+    phrases = ['"' + term.replace('"', '""') + '"' for term in terms]
+    counts = {phrase: count for phrase in phrases if (count := store.run(sql, [phrase])[0][0])}
+    budget = max(_LEAST_SCORED, limit * _SCORED_PER_HIT)
+    if sum(counts.values()) > budget:
+        # FTS5 gives no weight to a term that is in half of the cards.
+        commonest = max(budget, store.count(EVERYTHING) // 2)
+        weighty = {phrase: count for phrase, count in counts.items() if count <= commonest}
+        rarer = _rarest(weighty, budget)
+        hits = _scored(store, list(weighty), rarer, selection, limit)
+        if len(hits) == limit or (hits and len(rarer) == len(weighty)):
+            return hits
+    return _scored(store, list(counts), list(counts), selection, limit)
+
+
+def _rarest(counts: dict[str, int], budget: int) -> list[str]:
+    """The rarest phrases, up to the one with which they occur in `budget` cards."""
+    ordered = sorted(counts, key=counts.__getitem__)
+    before = accumulate((counts[phrase] for phrase in ordered), initial=0)
+    return [phrase for phrase, total in zip(ordered, before, strict=False) if total < budget]
+
+
+def _scored(store: Store, phrases: list[str], required: list[str], selection: Selection, limit: int) -> Hits:
+    """Cards that hold one of the `required` phrases, scored by all."""
+    if not phrases:
+        return {}
+    where, parameters = selection.where()
+    if len(required) < len(phrases):
+        # The plus keeps SQLite from running the outer search once for each of these rows.
+        where = f"+card_text.rowid IN (SELECT rowid FROM card_text WHERE card_text MATCH ?) AND {where}"
+        parameters = [" OR ".join(required), *parameters]
+    tables = "card_text CROSS JOIN cards ON cards.number = card_text.rowid"
+    sql = f"SELECT cards.id, -bm25(card_text) FROM {tables} WHERE card_text MATCH ? AND {where}"
+    return dict(store.run(f"{sql} ORDER BY 2 DESC, number DESC LIMIT ?", [" OR ".join(phrases), *parameters, limit]))
+
+
+def substring_hits(store: Store, text: str, selection: Selection, limit: int) -> Hits:
+    """To read the table straight through is several times quicker than by way of an index."""
+    where, parameters = selection.where()
+    pattern = "%" + text.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"
+    sql = f"SELECT id FROM cards NOT INDEXED WHERE content LIKE ? ESCAPE '!' AND {where}"
+    same_case_first = "ORDER BY instr(content, ?) = 0, number DESC"
+    return {id: 1.0 for (id,) in store.run(f"{sql} {same_case_first} LIMIT ?", [pattern, *parameters, text, limit])}

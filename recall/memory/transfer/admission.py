@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from recall.memory import categories, projects
 from recall.memory.card import FIELD_NAMES, GLOBAL, KNOWLEDGE, Card, Json, Trigger
-from recall.memory.fields import RejectionError, checked, first_sentence, refuse_secret_claim
 from recall.memory.handle import Memory
 from recall.memory.transfer.entry import Entry, derived_id
 from recall.memory.transfer.values import MAX_ITEMS, checked_value, refuse_secret
+from recall.memory.write.fields import RejectionError, checked, first_sentence, refuse_secret_claim
 from recall.problems import Problem, RecallError, did_you_mean
 
 

@@ -8,8 +8,6 @@ from contextlib import closing
 from itertools import count
 from typing import NamedTuple
 
-from recall.config import load_config
-from recall.homes import Project
 from recall.memory import triggers
 from recall.memory.card import TIERS
 from recall.memory.location import Location, locate
@@ -21,6 +19,8 @@ from recall.memory.store.sqlite_schema import MIGRATIONS
 from recall.memory.transfer.sources import OWN_TABLES
 from recall.memory.transfer.sqlite_files import is_sqlite, private_copy, reading, replacing, table_names
 from recall.problems import RecallError
+from recall.project.config import load_config
+from recall.project.homes import Project
 
 _MEMORIES = EVERYTHING._replace(tiers=TIERS)
 

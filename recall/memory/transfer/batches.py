@@ -1,16 +1,31 @@
-"""Decides which checked cards are new or later versions, and writes those."""
+"""Decides which imported cards are new or later versions, writes those, and counts what it did."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from recall.memory import categories, projects
-from recall.memory.card import GLOBAL, Card, Json
+from recall.memory.card import FIELD_NAMES, GLOBAL, Card, Json
 from recall.memory.handle import Memory
 from recall.memory.store.selection import EVERYTHING
-from recall.memory.transfer import versions
 from recall.memory.transfer.entry import Entry, derived_id
-from recall.memory.transfer.report import Imported
 from recall.memory.transfer.values import LINKS
+from recall.problems import Problem
+
+
+@dataclass
+class Imported:
+    imported: int = 0
+    updated: int = 0
+    already_there: int = 0
+    records: int = 0
+    rejected: list[Problem] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
+    """How a memory that was let in differs from its original."""
+    elsewhere: list[str] = field(default_factory=list)
+    """The other projects that gained memories."""
+
+    def to_json(self) -> Json:
+        return vars(self) | {name: [found._asdict() for found in getattr(self, name)] for name in ("rejected", "notes")}
 
 
 class Batches:
@@ -42,7 +57,7 @@ class Batches:
         """The same memory, if it is known. The card gets another id if a different memory has its own."""
         given = card.id
         while known := self._unwritten.get(card.id) or self._stored.get(card.id):
-            if versions.are_one_memory(known, card):
+            if are_one_memory(known, card):
                 return known
             card.id = self._renamed[given] = derived_id(card.id, card.content)
             self._stored |= {card.id: stored} if (stored := self._memory.store.get(card.id)) else {}
@@ -58,12 +73,12 @@ class Batches:
             self._report.elsewhere.append(card.project)
 
     def _compare(self, entry: Entry, known: Card, card: Card) -> None:
-        if versions.is_later_version(known, card):
+        if is_later_version(known, card):
             self._unwritten[card.id] = card
             self._report.updated += 1
             return
         self._report.already_there += 1
-        if versions.have_diverged(known, card):
+        if have_diverged(known, card):
             self._report.notes.append(entry.problem(f"{card.id} has another text here, which stays"))
 
     def _relinked(self, card: Card) -> Card:
@@ -82,3 +97,31 @@ class Batches:
         for card in cards:
             if card.id in self._stored:
                 store.put(card)
+
+
+_INCIDENTAL = ("created_at", "updated_at", "last_used", "uses", "tier", "author", "project", "personal")
+_SUBSTANCE = FIELD_NAMES.difference(_INCIDENTAL)
+
+
+def are_one_memory(stored: Card, new: Card) -> bool:
+    """Otherwise two files have used one id, such as 1, for different things."""
+    is_revised = stored.created_at == new.created_at and stored.updated_at != new.updated_at
+    return is_revised or not _texts(stored).isdisjoint(_texts(new))
+
+
+def is_later_version(stored: Card, new: Card) -> bool:
+    """Whether the new card has moved on from the stored one, so that nothing is lost by taking it."""
+    if stored.history:
+        return stored.history[-1] in new.history[:-1]
+    is_retired = stored.is_current and not new.is_current
+    is_newer = new.created_at == stored.created_at and new.updated_at > stored.updated_at
+    return (is_retired or is_newer) and any(getattr(stored, name) != getattr(new, name) for name in _SUBSTANCE)
+
+
+def have_diverged(stored: Card, new: Card) -> bool:
+    """Whether the new card has a text that the stored one never had."""
+    return new.content not in _texts(stored)
+
+
+def _texts(card: Card) -> set[str]:
+    return {card.content, *(change["was"].get("content", card.content) for change in card.history)}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from recall.memory.card import Json
 from recall.problems import Problem
-from recall.secrets import redact
+from recall.text.secrets import redact
 
 
 class Entry(NamedTuple):

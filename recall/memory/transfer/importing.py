@@ -6,21 +6,19 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from tempfile import TemporaryDirectory
 
-from recall.config import load_config
-from recall.homes import Project
 from recall.memory.card import GLOBAL, Card, now
-from recall.memory.handle import Memory
+from recall.memory.handle import Memory, open_memory
 from recall.memory.location import locate
-from recall.memory.opening import open_memory
 from recall.memory.store.base import Record, Store, StoreError
 from recall.memory.store.sqlite import SqliteStore
 from recall.memory.transfer import records
 from recall.memory.transfer.admission import Admission
-from recall.memory.transfer.batches import Batches
+from recall.memory.transfer.batches import Batches, Imported
 from recall.memory.transfer.entry import Entry
-from recall.memory.transfer.report import Imported
 from recall.memory.transfer.sources import JSON_LINES, Source
 from recall.problems import Problem, RecallError
+from recall.project.config import load_config
+from recall.project.homes import Project
 
 BATCH = 500
 

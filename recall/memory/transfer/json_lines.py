@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import BinaryIO
 
-from recall.files import MEGABYTE, decode
 from recall.memory.transfer.entry import Entry
 from recall.problems import Problem, RecallError
+from recall.project.files import MEGABYTE, decode
 
 MAX_LINE_LENGTH = 32 * MEGABYTE
 _LINES_TRIED = 1000

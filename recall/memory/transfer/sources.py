@@ -1,29 +1,38 @@
-"""What there is to import at a path. A file is recognised by its content, never by its name."""
+"""What there is to import, at a path or where other tools keep it. A file is recognised by its content."""
 
 import os
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import islice
 from typing import NamedTuple
 
-from recall.files import MEGABYTE
-from recall.homes import stays_inside
 from recall.memory.card import Json
+from recall.memory.location import locate
+from recall.memory.store.damage import fault_in
+from recall.memory.store.sqlite import SqliteStore
+from recall.memory.transfer import other_tools
 from recall.memory.transfer.entry import Entry
 from recall.memory.transfer.json_lines import read_entries
+from recall.memory.transfer.other_tools import RECALL_FOLDERS, entries
+from recall.memory.transfer.records import IMPORTED
 from recall.memory.transfer.sqlite_files import is_sqlite, reading, table_names
-from recall.memory.transfer.stores import openlmlib, recall_cards, rekal, total_recall
-from recall.memory.transfer.stores.rows import entries
 from recall.problems import Problem, RecallError
+from recall.project.config import load_config
+from recall.project.files import MEGABYTE
+from recall.project.homes import Project, stays_inside
 
 STDIN = "-"
 JSON_LINES = "JSON Lines"
 OWN_TABLES = frozenset({"cards", "documents", "records"})
 _BACKUP = "backup"
-_BELOW = ("", *recall_cards.FOLDERS, ".rekal", ".total-recall", ".openlmlib", ".openlmlib/data", "data")
-_READERS = {rekal.TOOL: rekal.read, total_recall.TOOL: total_recall.read, openlmlib.TOOL: openlmlib.read}
+_BELOW = ("", *other_tools.RECALL_FOLDERS, ".rekal", ".total-recall", ".openlmlib", ".openlmlib/data", "data")
+_READERS = {
+    other_tools.REKAL: other_tools.read_rekal,
+    other_tools.TOTAL_RECALL: other_tools.read_total_recall,
+    other_tools.OPENLMLIB: other_tools.read_openlmlib,
+}
 
 
 class Source(NamedTuple):
@@ -39,9 +48,9 @@ class Source(NamedTuple):
             yield from self._recall_lines(project)
         else:
             with reading(self.path) as database:
-                is_recall = self.tool == recall_cards.TOOL
-                owner = recall_cards.owner(self.path) or project
-                rows = recall_cards.read(database, owner) if is_recall else _READERS[self.tool](database)
+                is_recall = self.tool == other_tools.RECALL
+                owner = other_tools.recall_owner(self.path) or project
+                rows = other_tools.read_recall(database, owner) if is_recall else _READERS[self.tool](database)
             yield from entries(self.tool, self.path, rows)
 
     @property
@@ -60,8 +69,8 @@ class Source(NamedTuple):
         files = _recall_files(self.path) if os.path.isdir(self.path) else [self.path]
         found = [item for file in files for item in _lines_in(file)]
         yield from (item for item in found if isinstance(item, Problem))
-        project = next(filter(None, map(recall_cards.owner, files)), project)
-        rows = [recall_cards.row_of(item.fields, project) for item in found if isinstance(item, Entry)]
+        project = next(filter(None, map(other_tools.recall_owner, files)), project)
+        rows = [other_tools.recall_row(item.fields, project) for item in found if isinstance(item, Entry)]
         yield from entries(self.tool, self.path, rows)
 
 
@@ -73,7 +82,7 @@ def sources_at(path: str) -> list[Source]:
     if path != STDIN and not os.path.exists(path):
         raise RecallError(f"there is no file or folder {path}; check the path")
     if not is_sqlite(path):
-        return [Source(recall_cards.TOOL if _has_recall_lines(path) else JSON_LINES, path)]
+        return [Source(other_tools.RECALL if _has_recall_lines(path) else JSON_LINES, path)]
     if (tool := _tool_of(path)) == _BACKUP:
         raise RecallError(f"{path} is a store or a backup of recall's own; `recall restore` takes a backup")
     if not tool:
@@ -84,7 +93,7 @@ def sources_at(path: str) -> list[Source]:
 def store_at(path: str) -> Source | None:
     """Another tool's database, or a folder of RECALL's lines."""
     if os.path.isdir(path):
-        return Source(recall_cards.TOOL, path) if _recall_files(path) else None
+        return Source(other_tools.RECALL, path) if _recall_files(path) else None
     return Source(tool, path) if is_sqlite(path) and (tool := _tool_of(path)) not in ("", _BACKUP) else None
 
 
@@ -107,10 +116,10 @@ def _tool_of(path: str) -> str:
         columns = _columns(database, "memories") if "memories" in tables else set()
     signs = {
         _BACKUP: tables >= OWN_TABLES,
-        recall_cards.TOOL: columns >= recall_cards.COLUMNS,
-        rekal.TOOL: columns >= rekal.COLUMNS,
-        total_recall.TOOL: not tables.isdisjoint(total_recall.TABLES),
-        openlmlib.TOOL: tables >= openlmlib.TABLES,
+        other_tools.RECALL: columns >= other_tools.RECALL_COLUMNS,
+        other_tools.REKAL: columns >= other_tools.REKAL_COLUMNS,
+        other_tools.TOTAL_RECALL: not tables.isdisjoint(other_tools.TOTAL_RECALL_TABLES),
+        other_tools.OPENLMLIB: tables >= other_tools.OPENLMLIB_TABLES,
     }
     return next((tool for tool, is_shown in signs.items() if is_shown), "")
 
@@ -129,7 +138,7 @@ def _recall_files(folder: str) -> list[str]:
 
 
 def _has_recall_lines(path: str) -> bool:
-    return os.path.isfile(path) and _first_fields(path).keys() >= recall_cards.COLUMNS
+    return os.path.isfile(path) and _first_fields(path).keys() >= other_tools.RECALL_COLUMNS
 
 
 def _first_fields(path: str) -> Json:
@@ -141,3 +150,36 @@ def _first_fields(path: str) -> Json:
 def _lines_in(path: str) -> Iterator[Entry | Problem]:
     with open(sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN) as file:
         yield from read_entries("stdin" if path == STDIN else path, file)
+
+
+_FINDINGS = (".openlmlib/findings.db", ".openlmlib/data/findings.db")
+_IN_A_PROJECT = (
+    *(f"{folder}/{name}" for folder in RECALL_FOLDERS for name in ("memory.sqlite", "jsonl")),
+    *("findings.db", "data/findings.db", *_FINDINGS),
+)
+_AT_HOME = (".rekal/memory.db", ".total-recall/total-recall.db", *_FINDINGS)
+
+
+def found_stores(project: Project) -> list[Source]:
+    """Each is (tool, path). It creates nothing and never raises."""
+    found = list(dict.fromkeys(_in_usual_places(project)))
+    imported = _imported(project) if found else set()
+    return [source for source in found if source.mark not in imported]
+
+
+def _in_usual_places(project: Project) -> Iterator[Source]:
+    places = [(root, name, root) for root in (project.root, project.main_checkout) for name in _IN_A_PROJECT]
+    for folder, name, boundary in (*places, *((os.path.expanduser("~"), name, "") for name in _AT_HOME)):
+        path = os.path.normpath(os.path.join(folder, name))
+        with suppress(RecallError, OSError):
+            if os.path.exists(path) and stays_inside(path, boundary) and (source := store_at(path)):
+                yield source
+
+
+def _imported(project: Project) -> set[str]:
+    with suppress(RecallError, OSError):
+        file = locate(project, load_config(project)[0]).own_file
+        if os.path.exists(file) and not fault_in(file, thorough=False):
+            with closing(SqliteStore(file)) as store:
+                return {record.id for record in store.records(IMPORTED)}
+    return set()

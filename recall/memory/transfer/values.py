@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from recall.config import Config
 from recall.memory.card import HISTORY_LENGTH, KNOWLEDGE, STATUSES, Json, time_text
-from recall.memory.fields import MAX_LIST_LENGTH, RejectionError, checked
-from recall.secrets import find_secret
+from recall.memory.write.fields import MAX_LIST_LENGTH, RejectionError, checked
+from recall.project.config import Config
+from recall.text.secrets import find_secret
 
 LINKS = ("related_to", "conflicts_with", "supersedes")
 MAX_ITEMS = 10_000

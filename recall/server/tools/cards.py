@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from recall.memory import Memory, changes, conflicts, gate, pins, tiers
+from recall.memory import Memory, changes, conflicts, pins, tiers
 from recall.memory.card import MEMORY_TYPES, Card, Json
 from recall.memory.categories import built_in
+from recall.memory.write import saving
 from recall.problems import RecallError, did_you_mean
 from recall.server import views
 from recall.server.session import Session
@@ -51,7 +52,7 @@ _TRIGGERS_HELP = (
 )
 def memory_store(session: Session, content: str, **fields: object) -> Json:
     with session.memory() as memory:
-        answer = gate.save(memory, {"content": content, **fields})
+        answer = saving.save(memory, {"content": content, **fields})
         advice = _pin_advice(memory) if answer.card and answer.card.pinned else []
     return answer._replace(warnings=[*answer.warnings, *advice]).to_json()
 
@@ -65,7 +66,7 @@ def memory_supersede(session: Session, old_id: str, new_content: str, **fields: 
     with session.memory() as memory, memory.writing():
         old = memory.current_card(old_id)
         # An agent that is told of a conflict has just stored the new text, and would now store it twice.
-        twin = gate.twin_of(memory, replace(old, content=new_content, claim_key="", claim_value=""))
+        twin = saving.twin_of(memory, replace(old, content=new_content, claim_key="", claim_value=""))
         if twin and twin.id != old.id and not fields:
             new = changes.supersede_by(memory, old.id, twin.id)
         else:

@@ -1,7 +1,8 @@
 """Research: claims with their evidence."""
 
-from recall.memory import browse, findings, ranking
+from recall.memory import browse, findings
 from recall.memory.card import Card, Json
+from recall.memory.retrieval import ranking
 from recall.server import views
 from recall.server.session import Session
 from recall.server.tool import text, texts, tool, typed

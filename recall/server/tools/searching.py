@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from recall.memory import browse, knowledge, ranking
+from recall.memory import browse, knowledge
 from recall.memory.card import KNOWLEDGE, STATUSES, TIERS, Json
+from recall.memory.retrieval import ranking
 from recall.memory.tiers import give_feedback
 from recall.server import views
 from recall.server.session import Session

@@ -3,18 +3,18 @@
 import time
 
 from recall import __version__
-from recall.config import load_config
-from recall.events import context
 from recall.memory import Memory, pins, projects, tiers
 from recall.memory.card import GLOBAL, Json
-from recall.memory.relevance import bearing_on
+from recall.memory.retrieval.relevance import relevant_cards
 from recall.memory.store.damage import files_set_aside
-from recall.memory.store.reader import Reader
+from recall.memory.store.reader import CardReader
 from recall.problems import RecallError
+from recall.project.config import load_config
+from recall.project.state import digest
 from recall.server.session import Session
 from recall.server.tool import text, tool
+from recall.session import card_text
 from recall.setup.doctor import reasons_off
-from recall.state import digest
 
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 
@@ -81,11 +81,11 @@ def status(session: Session) -> Json:
 
 
 def _context(memory: Memory, task: str = "") -> str:
-    budget = min(memory.config.context_budget, context.MAX_LENGTH)
-    with Reader(memory.location.file_for_hooks, memory.project.root, memory.keys) as reader:
-        opening = context.opening(reader, budget)
-        bearing = [card for card in bearing_on(reader, task) if card.id not in opening.ids] if task else []
-        related = context.related(bearing[: memory.config.cards_per_prompt], budget)
+    budget = min(memory.config.context_budget, card_text.MAX_LENGTH)
+    with CardReader(memory.location.file_for_hooks, memory.project.root, memory.keys) as reader:
+        opening = card_text.opening(reader, budget)
+        bearing = [card for card in relevant_cards(reader, task) if card.id not in opening.ids] if task else []
+        related = card_text.related(bearing[: memory.config.cards_per_prompt], budget)
     return "\n\n".join(filter(None, [opening.text, related.text]))
 
 

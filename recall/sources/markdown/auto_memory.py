@@ -3,11 +3,11 @@
 import json
 import os
 
-from recall import host_folders
-from recall.files import MEGABYTE, read_text
-from recall.homes import stays_inside
+from recall.hosts.claude_code import files
 from recall.problems import RecallError
-from recall.sources.markdown.watch import Watch
+from recall.project.files import MEGABYTE, read_text
+from recall.project.homes import stays_inside
+from recall.sources.markdown.folders import Watch
 
 _LENGTH_FROM_WHICH_NAMES_GET_A_HASH = 200
 
@@ -19,10 +19,10 @@ def auto_memory_folder(checkout: str, watch: Watch) -> tuple[str, str]:
         moved = os.path.lexists(settings) and _moved_to(settings, checkout, watch)  # `.claude` is watched already.
         if moved and stays_inside(folder := os.path.join(checkout, moved), checkout):
             return os.path.normpath(folder), checkout
-    moved = _moved_to(os.path.join(host_folders.config_folder(), "settings.json"), "", watch)
+    moved = _moved_to(os.path.join(files.config_folder(), "settings.json"), "", watch)
     if os.path.isabs(moved):
         return moved, ""
-    projects, name = host_folders.projects_folder(), host_folders.folder_name(checkout)
+    projects, name = files.projects_folder(), files.folder_name(checkout)
     if len(name) >= _LENGTH_FROM_WHICH_NAMES_GET_A_HASH:
         alike = [entry.name for entry in watch.entries(projects, "") if entry.name.startswith(name)]
         name = alike[0] if len(alike) == 1 else name

@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from recall.config import Config
-from recall.homes import Project
 from recall.matching.globs import GlobError, expand_braces, path_matches
 from recall.problems import Problem
+from recall.project.config import Config
+from recall.project.homes import Project
 from recall.sources.markdown.auto_memory import auto_memory_folder
-from recall.sources.markdown.folders import files_below, is_a_project
-from recall.sources.markdown.watch import Watch
+from recall.sources.markdown.folders import Watch, files_below, is_a_project
 
 Kind = Literal["log", "memory", "instructions"]
 MISTAKES_FILE = "reports/mistakes.md"

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from recall.secrets import redact
 from recall.sources.markdown.labels import Field, opens_in_bold, split_label
 from recall.sources.markdown.outline import Block
+from recall.text.secrets import redact
 
 _MAX_PARTS, _MAX_PART_LENGTH = 80, 4000
 

@@ -4,9 +4,9 @@ import re
 
 from recall.sources.markdown import titles
 from recall.sources.markdown.entry import Entry, Part, plain
-from recall.sources.markdown.fences import mentions_in_block
 from recall.sources.markdown.labels import REMEDIES, Field, field_named, opens_in_bold, split_label
 from recall.sources.markdown.mentions import SPAN, Role
+from recall.sources.markdown.spans import mentions_in_block
 from recall.sources.markdown.vocabulary import pattern
 
 EXCERPT_LENGTH, TITLE_LENGTH = 400, 120

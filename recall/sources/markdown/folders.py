@@ -1,10 +1,13 @@
-"""A bounded walk through a project's own folders."""
+"""A bounded walk through a project's folders, which notes how each was so that a later session sees a change."""
 
 import os
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
+from recall.matching import index_file
+from recall.matching.globs import name_matches
+from recall.project.homes import stays_inside
 from recall.sources.distinctive import word_set
 
 _MAX_ENTRIES = 2000
@@ -48,3 +51,39 @@ def is_a_project(root: str) -> bool:
 
 def _is_its_own(name: str) -> bool:
     return name in _HIDDEN_BUT_WRITTEN_BY_HAND or not (name.startswith(".") or name.lower() in _NOT_ITS_OWN)
+
+
+_FOLDERS_PER_GLOB = 200
+
+
+class Watch:
+    def __init__(self) -> None:
+        self.states: dict[str, str] = {}
+        """What `cache.describe` said of each path before it was read."""
+
+    def add(self, path: str) -> None:
+        self.states.setdefault(path, index_file.describe(path))
+
+    def entries(self, folder: str, boundary: str) -> list[os.DirEntry[str]]:
+        self.add(folder := os.path.normpath(folder))
+        return entries_in(folder) if stays_inside(folder, boundary) else []
+
+    def files_matching(self, glob: str, root: str) -> Iterator[str]:
+        """Only the folders that the glob leads through are looked into. A folder stands for all that is below it."""
+        waiting = deque([("", glob.strip("/").split("/"))])
+        for _ in range(_FOLDERS_PER_GLOB):
+            if not waiting:
+                return
+            folder, (first, *rest) = waiting.popleft()
+            if first == "**":
+                waiting.append((folder, rest or ["*"]))
+            for entry in self.entries(os.path.join(root, folder), root):
+                is_a_folder = os.path.isdir(entry.path)
+                if first == "**":
+                    if is_a_folder and not (entry.name.startswith((".", "node_modules")) or entry.is_symlink()):
+                        waiting.append((f"{folder}{entry.name}/", [first, *rest]))
+                elif name_matches(first, entry.name):
+                    if is_a_folder and (rest or first != "*"):
+                        waiting.append((f"{folder}{entry.name}/", rest or ["**"]))
+                    elif not (is_a_folder or rest):
+                        yield folder + entry.name

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from recall.matching.globs import split_list
-from recall.matching.triggers import CHECKS
+from recall.matching.match import CHECKS
+from recall.sources.lesson import Trigger
 from recall.sources.markdown.entry import Entry
 from recall.sources.markdown.fillers import is_filler, is_index_line, points_to_a_note
-from recall.sources.markdown.layouts import log_entries
-from recall.sources.markdown.lesson import Trigger
+from recall.sources.markdown.logs import log_entries
 from recall.sources.markdown.outline import Block, Section
 
 

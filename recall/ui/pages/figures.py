@@ -1,9 +1,9 @@
 from contextlib import suppress
 
-from recall.homes import Project
+from recall.measuring.outcomes import settle
+from recall.measuring.stats import Stats, read_stats
 from recall.problems import RecallError
-from recall.tuning.outcomes import settle
-from recall.tuning.stats import Stats, read_stats
+from recall.project.homes import Project
 
 _SECONDS_TO_CATCH_UP = 0.1
 

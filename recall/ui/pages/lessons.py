@@ -1,5 +1,5 @@
 from recall.problems import RecallError
-from recall.tuning.promotion import list_lessons, promote
+from recall.rules.promotion import list_lessons, promote
 from recall.ui.visit import Done, Page, Visit
 
 

@@ -1,6 +1,8 @@
-from recall.memory import browse, gate, pins, projects, ranking
+from recall.memory import browse, pins, projects
 from recall.memory.card import STATUSES
 from recall.memory.categories import categories
+from recall.memory.retrieval import ranking
+from recall.memory.write import saving
 from recall.problems import RecallError
 from recall.ui.visit import PAGE_SIZE, Done, Page, Visit
 
@@ -28,7 +30,7 @@ def table(visit: Visit) -> Page:
 
 def save(visit: Visit) -> Done:
     with visit.memory() as memory:
-        answer = gate.save(memory, {**visit.given("content", "category"), "source": "recall ui"})
+        answer = saving.save(memory, {**visit.given("content", "category"), "source": "recall ui"})
     if not answer.card:
         raise RecallError(f"{answer.reason}. {answer.next_action}")
     advice = answer.next_action.removeprefix("None.").removeprefix("None:")

@@ -1,6 +1,6 @@
 from recall import learning
 from recall.memory import conflicts
-from recall.memory.similarity import differences
+from recall.text.similarity import differences
 from recall.ui.visit import Done, Page, Visit
 
 

@@ -1,18 +1,19 @@
 """The form for one rule, with its trial and its backtest."""
 
 from recall.build import build
-from recall.config import load_config
-from recall.host.payloads import Payload
-from recall.host.transcripts import Reader, find_transcripts
+from recall.hosts.claude_code.payloads import Payload
+from recall.hosts.transcripts import Reader, find_transcripts
 from recall.matching.rule import COLUMNS, Rule, card_source
+from recall.measuring.backtest import backtest
 from recall.problems import RecallError
+from recall.project.config import load_config
+from recall.rules import editing
+from recall.rules.promotion import promote
+from recall.rules.steps import KINDS, payload_fields
+from recall.session.replay import Replay
 from recall.sources.breadth import why_too_broad
-from recall.sources.tsv_writer import version_of
-from recall.tuning import editing
-from recall.tuning.backtest import backtest
-from recall.tuning.examples import KINDS, payload_fields
-from recall.tuning.promotion import promote
-from recall.tuning.replay import Replay
+from recall.sources.gate import usable_rule
+from recall.sources.tsv.writer import version_of
 from recall.ui.visit import Done, Page, Visit
 
 _CELLS = [column for column in COLUMNS if column != "id"]
@@ -66,4 +67,4 @@ def backtest_it(visit: Visit) -> Page:
 
 def _candidate(visit: Visit) -> Rule:
     cells = visit.given(*_CELLS) | {"rule": visit["rule"] or "A lesson."}
-    return editing.usable_rule(cells, editing.programs_of(visit.project))
+    return usable_rule(cells, editing.programs_of(visit.project))

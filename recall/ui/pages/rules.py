@@ -1,8 +1,8 @@
 from collections.abc import Callable
 
-from recall.config import load_config
-from recall.tuning import editing
-from recall.tuning.stats import RuleStats
+from recall.measuring.stats import RuleStats
+from recall.project.config import load_config
+from recall.rules import editing
 from recall.ui.pages.figures import latest_stats
 from recall.ui.visit import Done, Page, Visit
 

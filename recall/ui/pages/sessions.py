@@ -1,5 +1,5 @@
+from recall.measuring.stats import shown_in
 from recall.memory.store.selection import EVERYTHING
-from recall.tuning.stats import shown_in
 from recall.ui.pages.figures import latest_stats
 from recall.ui.visit import Page, Visit
 

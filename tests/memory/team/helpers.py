@@ -3,9 +3,9 @@ import time
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
-from recall.homes import Project
 from recall.memory import open_memory
 from recall.memory.store.selection import EVERYTHING
+from recall.project.homes import Project
 from tests.world import note_in
 
 REMOTE = "https://example.com/team/shop.git"

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from recall.homes import Project
-from recall.host.wiring import this_install
+from recall.hosts.claude_code.wiring import this_install
 from recall.memory import Card, changes
 from recall.memory.card import now
 from recall.memory.location import Location
-from recall.memory.store import team_copy, team_refresh
+from recall.memory.team import local_copy, refresh
+from recall.project.homes import Project
 from tests.memory.helpers import bytes_under, saved
 from tests.memory.team.helpers import INSTALL, contents, install_note, memory_of, refreshed, wait_for
 from tests.postgres_server import PASSWORD, sql
@@ -20,11 +20,9 @@ pytestmark = pytest.mark.postgres_only
 AS_A_HOOK = """
 import sys
 sys.path += sys.argv[2:]
-from recall.quick_imports import QuickImports
-with QuickImports():
-    from recall.homes import find_project
-    from recall.memory.store.team_refresh import refresh_soon
-    refresh_soon(find_project(), sys.argv[1])
+from recall.project.homes import find_project
+from recall.memory.team.refresh import refresh_soon
+refresh_soon(find_project(), sys.argv[1])
 print("subprocess" in sys.modules, "psycopg" in sys.modules)
 """
 
@@ -68,20 +66,20 @@ def test_a_hook_does_not_wait_for_a_server_that_never_answers(world):
 def test_the_password_is_no_argument_of_the_refresh(memory, monkeypatch):
     start, children = subprocess.Popen, []
     monkeypatch.setattr(subprocess, "Popen", lambda *given, **options: children.append(start(*given, **options)))
-    team_refresh.refresh_soon(memory.project, memory.location.file_for_hooks)
+    refresh.refresh_soon(memory.project, memory.location.file_for_hooks)
     assert [(child.wait(120), PASSWORD in str(child.args)) for child in children] == [(0, False)]
 
 
 def test_a_failed_refresh_is_on_record_until_one_succeeds(memory, postgres):
     with postgres.down():
-        team_refresh.refresh(memory.project.root)
-    assert "cannot be reached" in team_refresh.last_failure(memory.location.file_for_hooks)
+        refresh.refresh(memory.project.root)
+    assert "cannot be reached" in refresh.last_failure(memory.location.file_for_hooks)
     memory.store.refresh()
-    assert team_refresh.last_failure(memory.location.file_for_hooks) == ""
+    assert refresh.last_failure(memory.location.file_for_hooks) == ""
 
 
 def test_no_refresh_is_started_for_sqlite(world):
-    team_refresh.refresh_soon(Project(str(world.project)), str(world.user_home / "memory.db"))
+    refresh.refresh_soon(Project(str(world.project)), str(world.user_home / "memory.db"))
     assert not world.user_home.exists()
 
 
@@ -115,7 +113,7 @@ def test_a_copy_follows_a_server_that_went_back_in_time(mine, theirs, store_url)
 
 
 def test_a_refresh_that_is_cut_short_takes_triggers_first_and_resumes(mine, theirs, monkeypatch):
-    monkeypatch.setattr(team_copy, "_PAGE", 1)
+    monkeypatch.setattr(local_copy, "_PAGE", 1)
     saved(mine, "Alpha is first.")
     saved(mine, "Use pnpm.", triggers=INSTALL)
     assert not theirs.store.copy.refresh(theirs.store.server, seconds=0)

@@ -7,7 +7,7 @@ from recall.memory.conflicts import conflicts
 from recall.memory.location import Location
 from recall.memory.store.base import StoreError
 from recall.memory.store.selection import EVERYTHING
-from recall.memory.store.team_member import member_id
+from recall.memory.team.members import member_id
 from recall.problems import RecallError
 from tests.memory.helpers import bytes_under, found, saved
 from tests.memory.team.helpers import INSTALL, contents, memory_of, refreshed

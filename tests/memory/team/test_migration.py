@@ -1,8 +1,8 @@
 import pytest
 
-from recall.memory import categories, changes, open_notebook, search
+from recall.memory import categories, changes, open_records, search
 from recall.memory.store.selection import EVERYTHING
-from recall.memory.store.team_migration import migrate
+from recall.memory.transfer.migration import migrate
 from tests.memory.helpers import saved
 from tests.memory.team.helpers import INSTALL, contents, install_note, memory_of
 from tests.postgres_server import PASSWORD
@@ -27,7 +27,7 @@ def test_everything_goes_there_and_back(own, mine, world):
     saved(own, "Call me Skipper.", project="global")
     own.store.put_vectors("model", [(card.id, card.content, bytes(range(8)))])
     search(own, "pnpm")
-    with open_notebook(own.project) as notebook:
+    with open_records(own.project) as notebook:
         notebook.put("proposal", "p1", {"text": "Not for the server."})
     before = everything(own.store)
     done = migrate(mine, to_server=True).to_json()

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from recall.memory import search
-from recall.memory.store import postgres_link
+from recall.memory.store import postgres_connection
 from recall.memory.store.base import StoreError
 from tests.memory.helpers import found, saved
 from tests.memory.team.helpers import INSTALL, contents, install_note, memory_of, wait_for
@@ -95,11 +95,11 @@ def test_a_busy_server_refuses_a_write_and_still_answers(mine, teammate):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it stops a process by a signal")
 def test_a_frozen_connection_is_given_up(store_url):
-    link = postgres_link.Link(store_url, "member")
+    link = postgres_connection.Connection(store_url, "member")
     process = link.run("SELECT pg_backend_pid()")[0][0]
     os.kill(process, signal.SIGSTOP)
     try:
-        with pytest.raises(postgres_link.ServerDownError, match="stopped answering"):
+        with pytest.raises(postgres_connection.ServerDownError, match="stopped answering"):
             link.run("SELECT 1", patience=0.1)
     finally:
         os.kill(process, signal.SIGCONT)

@@ -8,10 +8,10 @@ import pytest
 
 from bench.labelled import notes, questions
 from recall.memory import Card, search
-from recall.memory.query import search_terms
+from recall.memory.retrieval.query import search_terms
 from recall.memory.store.base import StoreError
+from recall.memory.store.postgres_url import without_password
 from recall.memory.store.selection import EVERYTHING
-from recall.memory.store.team_url import without_password
 from recall.problems import RecallError
 from tests.memory.helpers import found, saved
 from tests.memory.team.helpers import contents, memory_of

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from recall.homes import Project
 from recall.memory import open_memory
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.transfer import import_sources, sources_at
+from recall.project.homes import Project
 from tests.world import write
 
 

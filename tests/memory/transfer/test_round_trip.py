@@ -3,11 +3,11 @@ import stat
 
 import pytest
 
-from recall.homes import Project
-from recall.memory import categories, changes, open_notebook, save_finding, tiers
+from recall.memory import categories, changes, open_records, save_finding, tiers
 from recall.memory.knowledge import ingest
 from recall.memory.transfer import export_lines, export_to
 from recall.problems import RecallError
+from recall.project.homes import Project
 from tests.memory.helpers import found, saved
 from tests.memory.transfer.helpers import by_content, fresh_home, import_lines
 from tests.world import write
@@ -28,7 +28,7 @@ def lived_in(world, memory):
     tiers.demote(memory, changes.merge(memory, many[0], many[1:]).id)
     save_finding(memory, "Caching halves the time.", {"evidence": ["run 4"], "caveats": ["once"]}, confirm=True)
     ingest(memory, "guide.md")
-    with open_notebook(memory.project) as notebook:
+    with open_records(memory.project) as notebook:
         notebook.put("proposal", "p1", {"pattern": "make clean"}, "rejected")
     return memory
 
@@ -41,7 +41,7 @@ def test_an_export_loses_nothing(world, lived_in, everything):
         assert (report.rejected, report.notes) == ([], [])
         assert list(export_lines(other, everything=everything)) == lines
         assert categories.categories(other.store) == categories.categories(lived_in.store)
-        with open_notebook(Project(str(world.project))) as notebook:
+        with open_records(Project(str(world.project))) as notebook:
             assert notebook.all("proposal", "rejected") == [{"pattern": "make clean"}] * everything
         assert bool(found(other, "ship")) == everything
         again = import_lines(other, *lines)

@@ -1,6 +1,6 @@
-from recall.config import load_config
-from recall.homes import Project
-from recall.sources.markdown.catalogue import Catalogue
+from recall.project.config import load_config
+from recall.project.homes import Project
+from recall.sources.catalogue import Catalogue
 from tests.world import write
 
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from recall.build import build, save
-from recall.homes import Project
+from recall.project.homes import Project
 from tests.sources.markdown.helpers import catalogue, lessons_in
 from tests.world import note_in, row, snapshot, write
 

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from recall import host_folders
-from recall.cache import describe
+from recall.hosts.claude_code import files
+from recall.matching.index_file import describe
 from tests.sources.markdown.helpers import catalogue, lessons_in, triggers_in
 from tests.world import git, write
 
@@ -23,7 +23,7 @@ def plant(folder, *names):
 
 
 def auto_memory(world):
-    return world.home / ".claude/projects" / host_folders.folder_name(str(world.project)) / "memory"
+    return world.home / ".claude/projects" / files.folder_name(str(world.project)) / "memory"
 
 
 def test_the_usual_places_in_any_case(world):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall.sources.markdown.candidates import candidates_from
+from recall.sources.derive.candidates import candidates_from
 from recall.sources.markdown.excerpt import excerpt_of
-from recall.sources.markdown.layouts import log_entries
+from recall.sources.markdown.logs import log_entries
 from recall.sources.markdown.memories import memory_entries
 from recall.sources.markdown.outline import outline
 from recall.sources.markdown.spans import mentions_of

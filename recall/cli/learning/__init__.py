@@ -1,1 +1,0 @@
-"""Commands that propose rules, and review them."""

@@ -1,0 +1,1 @@
+"""The commands that add, list, try and check rules."""

@@ -1,0 +1,83 @@
+"""What `lint` and `eval` share."""
+
+import os
+import sys
+
+import click
+
+from recall.build import build
+from recall.cli.context import Context
+from recall.cli.output import counted, json_option, print_json, print_problems, say
+from recall.problems import RecallError
+from recall.project.homes import Home, Project
+from recall.rules.eval import Evaluation, evaluate, fixtures_of
+from recall.rules.lint import lint
+from recall.setup.reach import unreachable_rules
+from recall.sources.flaws import CHECKS
+
+no_user_option = click.option("--no-user", is_flag=True, help="Leave out your user home, as CI does.")
+
+
+def project_in_scope(context: Context, no_user: bool) -> Project:
+    project = context.project()
+    if no_user:
+        if not project.home:
+            raise RecallError(f"{project.root} has no .recall folder; run `recall init`, or drop --no-user")
+        project.homes, project.user_home = [project.home], Home(os.devnull)
+    return project
+
+
+@click.command("lint")
+@click.option("--skip", multiple=True, type=click.Choice(CHECKS), help="Leave out a check; repeatable.")
+@no_user_option
+@json_option
+@click.pass_obj
+def lint_command(context: Context, skip: tuple[str, ...], no_user: bool, as_json: bool) -> None:
+    """Find rows that are too broad, dead, duplicated or shadowed, or that hit the safe form, each with its fix."""
+    built = build(project_in_scope(context, no_user))
+    # By what `recall init` would wire, so that CI and a laptop agree.
+    out_of_reach = unreachable_rules(built.rules, [], built.config.tools)
+    findings = [finding for finding in lint(built, out_of_reach) if finding.check not in skip]
+    rows = sum(not placed.rule.derived for placed in built.rules)
+    if as_json:
+        print_json({"rules": rows, "findings": [finding._asdict() for finding in findings]})
+    else:
+        for finding in findings:
+            say(f"{finding.file}{f':{finding.line}' * bool(finding.line)}: {finding.check}: {finding.reason}")
+            say(f"  fix: {finding.fix}")
+        say(f"{counted(len(findings), 'finding') if findings else 'No findings'} in {counted(rows, 'rule')}.")
+    sys.exit(1 if findings else 0)
+
+
+@click.command("eval")
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, dir_okay=False))
+@no_user_option
+@json_option
+@click.pass_obj
+def eval_command(context: Context, files: tuple[str, ...], no_user: bool, as_json: bool) -> None:
+    """Check that rules fire on some calls and stay silent on others. Without a FILE: .recall/*.eval.yaml."""
+    project = project_in_scope(context, no_user)
+    if not (paths := files or fixtures_of(project)):
+        raise RecallError("there is no fixture to run; name a FILE, or write .recall/rules.eval.yaml")
+    results = [evaluate(project, path) for path in paths]
+    print_problems(list(dict.fromkeys(problem for result in results for problem in result.problems)))
+    is_ok = not any(result.failures for result in results)
+    if as_json:
+        print_json({"ok": is_ok, "files": list(map(_as_json, results))})
+    else:
+        for result in results:
+            _report_evaluation(result)
+    sys.exit(0 if is_ok else 1)
+
+
+def _report_evaluation(result: Evaluation) -> None:
+    for failure in result.failures:
+        say(f"{result.file}:{failure.line}: {failure.reason}")
+        say(f"  {failure.call[:200]}")
+    untested = f"; no call fired {len(result.untested)} of the rules" * bool(result.untested)
+    say(f"{result.file}: {result.calls - len(result.failures)} of {counted(result.calls, 'call')} passed{untested}.")
+
+
+def _as_json(result: Evaluation) -> dict[str, object]:
+    failures = [failure._asdict() for failure in result.failures]
+    return {"file": result.file, "calls": result.calls, "failures": failures, "untested": result.untested}

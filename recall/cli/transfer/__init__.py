@@ -1,1 +1,0 @@
-"""Commands that move memories in bulk."""

@@ -1,1 +1,0 @@
-"""Commands that change rules, check them and measure them."""

@@ -1,1 +1,0 @@
-"""Everything that is particular to Claude Code: its payloads, replies and settings."""

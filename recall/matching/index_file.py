@@ -1,0 +1,71 @@
+"""The compiled index in `state/`: whether it is still true to the rule files, and how to open it."""
+
+import mmap
+import os
+
+from recall import __version__
+from recall.matching.index import DamagedIndexError, Index
+from recall.project.homes import HOME_NAME, PACKAGE, Project
+from recall.project.state import digest
+
+PREFIX = "index-"
+STORE_URL_VARIABLE = "RECALL_STORE_URL"
+OWN_STORE, TEAM_COPY, TRIGGERS_SUFFIX = "memory", "team", ".triggers"
+
+
+def file_name(project: Project) -> str:
+    """One index for each project and install, as many can share the user's state."""
+    return f"{PREFIX}{digest(project.root, PACKAGE)}.bin"
+
+
+def stamp(project: Project) -> str:
+    """Changes whenever a rule file, a config or the triggers of a store do.
+
+    Inode numbers and change times cannot be committed, so an index that came with a repository is never trusted.
+    """
+    watched = [os.path.join(PACKAGE, "matching", "shell", "programs.json")]
+    for home in project.homes:
+        watched += (home.config_file, *home.rule_files())
+    stores = [(project.user_home.folder, OWN_STORE), (project.user_home.folder, TEAM_COPY)]
+    stores.append((f"{project.main_checkout}/{HOME_NAME}", OWN_STORE))
+    watched += (f"{folder}/{name}{TRIGGERS_SUFFIX}" for folder, name in stores)
+    # Host and database alone: even the hash of a password could be guessed at.
+    server = digest(os.environ.get(STORE_URL_VARIABLE, "").partition("?")[0].rpartition("@")[2])
+    return "\n".join([__version__, project.root, server, *map(describe, watched)])
+
+
+def _mapped(file: int) -> Index:
+    return Index(mmap.mmap(file, 0, access=mmap.ACCESS_READ))
+
+
+read_index = _mapped
+"""The MCP server puts its own here, which keeps the index from call to call."""
+
+
+def open_index(project: Project) -> Index | None:
+    """The saved index, or None if it is missing or stale. Raises DamagedIndexError."""
+    try:
+        file = project.state.open(file_name(project))
+    except OSError:
+        return None
+    try:
+        index = read_index(file)
+    except DamagedIndexError:
+        raise
+    except (OSError, ValueError) as error:
+        raise DamagedIndexError("it is empty or not a file") from error
+    finally:
+        os.close(file)
+    return index if index.stamp == stamp(project) and is_unchanged(index.watched) else None
+
+
+def is_unchanged(watched: dict[str, str]) -> bool:
+    return all(describe(path) == state for path, state in watched.items())
+
+
+def describe(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return path
+    return f"{path} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,0 +1,105 @@
+"""The records in the store: one of running totals, so that reading them never costs more, and one for each session."""
+
+from typing import TypedDict, cast
+
+from recall.memory.record_store import RecordStore
+from recall.project.state import digest
+
+KEPT_SESSIONS = 2000
+KEPT_FIRINGS = 2000
+"""In one session. The totals count every firing of every session."""
+_KEPT_CURSORS = 500
+_TOTALS, _SESSION = "outcome-totals", "outcome-session"
+
+# After a pause:
+CHANGED, SENT_AGAIN, NOT_SENT_AGAIN = "changed", "sent_again", "not_sent_again"
+# After a note, and the first also after a pause:
+REPEATED, NOT_REPEATED = "repeated", "not_repeated"
+# After an error:
+GONE, PERSISTED, NO_RETRY_SEEN = "gone", "persisted", "no_retry_seen"
+# After a prompt or a read, where no mistake has been made:
+UNMEASURED = "unmeasured"
+OUTCOMES = (CHANGED, SENT_AGAIN, NOT_SENT_AGAIN, REPEATED, NOT_REPEATED, GONE, PERSISTED, NO_RETRY_SEEN, UNMEASURED)
+
+
+class Firing(TypedDict):
+    """One lesson shown. Its outcome starts as the one that claims nothing, and follows the evidence."""
+
+    time: str
+    agent: str
+    context: int
+    call: str
+    event: str
+    tool: str
+    lesson: str
+    id: str
+    revision: str
+    mode: str
+    characters: int
+    outcome: str
+    witness: str | None
+    """The later call from which the hooks inferred the outcome, if they did."""
+
+
+class Counts(TypedDict):
+    firings: int
+    pauses: int
+    characters: int
+
+
+class RuleTotals(Counts):
+    cells: dict[str, str]
+    """As last shown, so that a removed rule still has a name."""
+    revision: str
+    sessions: int
+    last: str
+    outcomes: dict[str, dict[str, int]]
+    """By revision."""
+
+
+class SessionTotals(Counts):
+    first: str
+    last: str
+    transcript: str
+    """Where a hook said that it is."""
+    judged: str
+    """What the transcript looked like when the outcomes were last read from it."""
+
+
+class OutcomeRecords:
+    """Read it at any time. To change it, load and `save` it within one transaction."""
+
+    def __init__(self, notebook: RecordStore) -> None:
+        self._notebook = notebook
+        self._loaded: dict[str, list[Firing]] = {}
+        saved = notebook.get(_TOTALS, "all") or {}
+        self.rules: dict[str, RuleTotals] = saved.get("rules", {})
+        self.days: dict[str, Counts] = saved.get("days", {})
+        self.sessions: dict[str, SessionTotals] = saved.get("sessions", {})
+        self.session_count: int = saved.get("session_count", 0)
+        self.cursors: dict[str, int] = saved.get("cursors", {})
+        """How much of each log file has been taken in."""
+        self._stored = set(self.sessions)
+
+    def firings(self, session: str) -> list[Firing]:
+        if session not in self._loaded:
+            saved = session in self._stored and self._notebook.get(_SESSION, digest(session))
+            self._loaded[session] = cast(list[Firing], saved["firings"] if saved else [])
+        return self._loaded[session]
+
+    def set_outcome(self, firing: Firing, outcome: str) -> None:
+        counts = self.rules[firing["id"]]["outcomes"][firing["revision"]]
+        counts[firing["outcome"]] -= 1
+        counts[outcome] = counts.get(outcome, 0) + 1
+        firing["outcome"] = outcome
+
+    def save(self) -> None:
+        self.sessions = dict(sorted(self.sessions.items(), key=lambda item: item[1]["last"])[-KEPT_SESSIONS:])
+        self.cursors = dict(list(self.cursors.items())[-_KEPT_CURSORS:])
+        for session in self._stored - self.sessions.keys():
+            self._notebook.remove(_SESSION, digest(session))
+        for session in self._loaded.keys() & self.sessions.keys():
+            self._notebook.put(_SESSION, digest(session), {"firings": self._loaded[session][-KEPT_FIRINGS:]})
+        totals = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        self._notebook.put(_TOTALS, "all", totals)
+        self._stored, self._loaded = set(self.sessions), {}

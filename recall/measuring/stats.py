@@ -1,0 +1,148 @@
+"""What the rules have cost and what followed them, as of the last `outcomes.settle`. Nothing here reads a log."""
+
+import time
+from bisect import bisect_right
+from collections import Counter
+from typing import Any, NamedTuple
+
+from recall.events.indexes import current_index
+from recall.matching.rule import COLUMNS, Rule
+from recall.measuring.advice import IDLE_DAYS, IDLE_SESSIONS, Advice, advise
+from recall.measuring.outcomes.records import OUTCOMES, Firing, OutcomeRecords, RuleTotals
+from recall.memory import open_records
+from recall.project.homes import Project
+from recall.session.audit import revision_of, timestamp
+
+_NEVER_FIRED = RuleTotals(firings=0, pauses=0, characters=0, cells={}, revision="", sessions=0, last="", outcomes={})
+
+
+class RuleStats(NamedTuple):
+    cells: dict[str, str]
+    active: bool
+    """False for a rule that has since been removed or muted, and for a memory shown on a prompt."""
+    firings: int
+    pauses: int
+    sessions: int
+    characters: int
+    last_fired: str
+    outcomes: dict[str, int]
+    """Those that occurred, in the order of `OUTCOMES`. They add up to `firings`."""
+    advice: Advice | None
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {name: value for name, value in self._asdict().items() if name != "cells"}
+        return {**self.cells, **fields, "advice": self.advice and self.advice._asdict()}
+
+
+class Totals(NamedTuple):
+    firings: int
+    pauses: int
+    sessions: int
+    """In which a lesson was shown."""
+    characters: int
+    outcomes: dict[str, int]
+
+
+class Day(NamedTuple):
+    day: str
+    """In UTC, as YYYY-MM-DD."""
+    firings: int
+    pauses: int
+    characters: int
+
+
+class Session(NamedTuple):
+    id: str
+    first: str
+    last: str
+    firings: int
+    pauses: int
+    characters: int
+
+
+class Stats(NamedTuple):
+    totals: Totals
+    rules: list[RuleStats]
+    """Every active rule and every one that ever fired, the most firings first."""
+    days: list[Day]
+    """Those with a firing, oldest first."""
+    sessions: list[Session]
+    """The latest first."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "totals": self.totals._asdict(),
+            "rules": [rule.as_json() for rule in self.rules],
+            "days": [day._asdict() for day in self.days],
+            "sessions": [session._asdict() for session in self.sessions],
+        }
+
+
+def read_stats(project: Project) -> Stats:
+    with open_records(project) as notebook:
+        history = OutcomeRecords(notebook)
+    rules = _rules(history, current_index(project, check_sources=True)[0].rules())
+    days = [Day(day, **counts) for day, counts in sorted(history.days.items())]
+    sessions = [
+        Session(id, found["first"], found["last"], found["firings"], found["pauses"], found["characters"])
+        for id, found in history.sessions.items()
+    ]
+    sessions.sort(key=lambda session: session.last, reverse=True)
+    return Stats(_totals(history, rules), rules, days, sessions)
+
+
+def shown_in(project: Project, session: str) -> list[dict[str, object]]:
+    """The fields of each `Firing` of a session in order, with the pattern, kind, source and rule as last shown."""
+    with open_records(project) as notebook:
+        history = OutcomeRecords(notebook)
+        return [_with_cells(firing, history) for firing in history.firings(session)]
+
+
+def _with_cells(firing: Firing, history: OutcomeRecords) -> dict[str, object]:
+    fields = {name: value for name, value in firing.items() if name not in ("witness", "revision")}
+    return {**fields, **history.rules[firing["id"]]["cells"]}
+
+
+def _rules(history: OutcomeRecords, rules: list[Rule]) -> list[RuleStats]:
+    active: dict[str, list[Rule]] = {}  # A memory's triggers share its id.
+    for rule in rules:
+        active.setdefault(rule.id, []).append(rule)
+    in_rows = {(rule.lesson, rule.pattern) for rule in rules if not rule.derived}
+    taken_over = {rule.id for rule in rules if rule.derived and (rule.lesson, rule.pattern) in in_rows}
+    starts = sorted(session["first"] for session in history.sessions.values())
+    long_ago = timestamp(time.time() - IDLE_DAYS * 24 * 60 * 60)
+    found = []
+    for id in active.keys() | history.rules.keys():
+        totals = history.rules.get(id, _NEVER_FIRED)
+        is_idle = totals["last"] < long_ago and len(starts) - bisect_right(starts, totals["last"]) >= IDLE_SESSIONS
+        rule_stats = _rule(id, active.get(id, []), totals, is_idle)
+        found.append(rule_stats._replace(advice=None) if id in taken_over else rule_stats)
+    return sorted(found, key=lambda rule: (-rule.firings, rule.cells["id"]))
+
+
+def _rule(id: str, rules: list[Rule], totals: RuleTotals, is_idle: bool) -> RuleStats:
+    cells = rules[0].cells() if rules else dict.fromkeys(COLUMNS, "") | totals["cells"] | {"id": id}
+    advice = None
+    if rules and totals["firings"]:
+        current = [totals["outcomes"].get(revision, {}) for revision in {"", *map(revision_of, rules)}]
+        advice = advise(rules[0], Counter(_sum(current)), is_idle)
+    counts = totals["firings"], totals["pauses"], totals["sessions"], totals["characters"]
+    return RuleStats(cells, bool(rules), *counts, totals["last"], _sum([*totals["outcomes"].values()]), advice)
+
+
+def _totals(history: OutcomeRecords, rules: list[RuleStats]) -> Totals:
+    return Totals(
+        firings=sum(rule.firings for rule in rules),
+        pauses=sum(rule.pauses for rule in rules),
+        sessions=history.session_count,
+        characters=sum(rule.characters for rule in rules),
+        outcomes=_sum([rule.outcomes for rule in rules]),
+    )
+
+
+def _sum(parts: list[dict[str, int]]) -> dict[str, int]:
+    total: dict[str, int] = {}
+    for part in parts:
+        for name, count in part.items():
+            total[name] = total.get(name, 0) + count
+    return {name: total[name] for name in OUTCOMES if total.get(name)}

@@ -1,0 +1,1 @@
+"""Finding cards: by their words, by their meaning, and for a prompt."""

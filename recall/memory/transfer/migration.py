@@ -1,0 +1,140 @@
+"""Copies memories between the SQLite file and the team's server, and reports on the store in use."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from recall.memory import changes
+from recall.memory.card import CURRENT, Card, Json
+from recall.memory.handle import Memory
+from recall.memory.location import Location
+from recall.memory.projects import keys_for
+from recall.memory.store.base import Store, StoreError
+from recall.memory.store.selection import EVERYTHING, Selection
+from recall.memory.store.sqlite import SqliteStore
+from recall.memory.team.local_copy import SHARED_RECORDS
+
+if TYPE_CHECKING:
+    from recall.memory.team.store import TeamStore
+
+
+_PAGE = 200
+"""A page is one transaction, so that teammates can write in between."""
+
+
+@dataclass
+class Migration:
+    source: str
+    target: str
+    copied: Counter[str] = field(default_factory=Counter)
+    """By project."""
+    personal: int = 0
+    already_there: int = 0
+    gone_from_server: int = 0
+    """Not sent again; or, on the way back, archived."""
+
+    def to_json(self) -> Json:
+        projects = {key or "global": count for key, count in sorted(self.copied.items())}
+        return vars(self) | {"copied": self.copied.total(), "projects": projects}
+
+
+def migrate(memory: Memory, *, to_server: bool, project: str | None = None, dry_run: bool = False) -> Migration:
+    """It can be repeated, and resumes: of two versions of a card, the later stays."""
+    team = memory.team_store()
+    with closing(SqliteStore(memory.location.own_file)) as file:
+        own = Memory(memory.project, memory.config, Location(file.place), file)
+        source, target = (own, memory) if to_server else (memory, own)
+        selection = EVERYTHING._replace(projects=keys_for(source, project) if project else None)
+        # Never the local copy, which may be old.
+        reader, held = (file, team.server) if to_server else (team.server, file)
+        done, withheld = Migration(reader.place, held.place), team.server.withheld_ids() if to_server else set()
+        for page in _pages(reader.each_card(selection)):
+            with target.writing():
+                for card in _news(page, held, withheld, done):
+                    if not dry_run:
+                        target.store.put(card)
+        if not to_server:
+            done.gone_from_server = _archive_deleted(own, team.server.deleted_ids(), selection, dry_run)
+        if not dry_run:
+            _copy_records(reader, held, selection)
+            _copy_vectors(reader, held, selection)
+            team.catch_up()
+        return done
+
+
+def _pages(cards: Iterator[Card]) -> Iterator[list[Card]]:
+    while page := list(islice(cards, _PAGE)):
+        yield page
+
+
+def _news(page: list[Card], target: Store, withheld: set[str], done: Migration) -> Iterator[Card]:
+    held = {card.id: card for card in target.cards(EVERYTHING._replace(ids=[card.id for card in page]))}
+    for card in page:
+        if card.id in withheld:
+            done.gone_from_server += 1
+        elif (old := held.get(card.id)) and (old.updated_at, old.last_used) >= (card.updated_at, card.last_used):
+            done.already_there += 1
+        else:
+            done.copied[card.project] += 1
+            done.personal += card.personal
+            yield card
+
+
+def _archive_deleted(own: Memory, gone: set[str], selection: Selection, dry_run: bool) -> int:
+    """A card that was deleted on the server must not fire again, but a teammate may not erase this user's file."""
+    deleted = gone.intersection(own.store.ids(selection._replace(statuses=CURRENT)))
+    for id in () if dry_run else deleted:
+        changes.archive(own, id)
+    return len(deleted)
+
+
+def _copy_records(source: Store, target: Store, selection: Selection) -> None:
+    """Not the notebook's, which stay on this machine."""
+    projects = target.counts_by("project", selection)
+    for kind in (*SHARED_RECORDS, "retrieval"):
+        with target.transaction():
+            held = {(record.project, record.id): record.time for record in target.records(kind)}
+            for record in source.records(kind):
+                is_wanted = kind == "category" or (record.id if kind == "project" else record.project) in projects
+                if is_wanted and record.time > held.get((record.project, record.id), ""):
+                    target.put_record(record)
+
+
+def _copy_vectors(source: Store, target: Store, selection: Selection) -> None:
+    where, parameters = selection.where()
+    sql = f"SELECT serial, model, id, content, vector FROM vectors JOIN cards ON id = card_id WHERE {where}"
+    last = 0
+    while page := source.run(f"{sql} AND serial > ? ORDER BY serial LIMIT {_PAGE}", [*parameters, last]):
+        with target.transaction():
+            for _, model, id, content, vector in page:
+                target.put_vectors(model, [(id, content, vector)])
+        last = page[-1][0]
+
+
+def status(memory: Memory) -> Json:
+    """With a server, this brings the local copy up to date. `problem` is None if there is none."""
+    found: Json = {"backend": memory.store.backend, "place": memory.store.place, "author": memory.author}
+    found["project"] = memory.keys[0]
+    if not memory.location.url:
+        return found | {"cards": memory.store.count(EVERYTHING), "problem": None}
+    team = memory.team_store()
+    try:
+        team.refresh()
+        found |= {"cards": team.server.count(EVERYTHING), "pgvector": team.server.has_pgvector, "problem": None}
+        found["personal"] = team.server.count(EVERYTHING._replace(personal=True))
+        found["not_migrated"] = _not_migrated(memory.location.own_file, team)
+    except StoreError as error:
+        found["problem"] = str(error)
+    copy = {"place": team.copy.place, "cards": team.copy.count(EVERYTHING), "refreshed": team.copy.state.get("time")}
+    return found | {"copy": copy}
+
+
+def _not_migrated(path: str, team: "TeamStore") -> int:
+    if not os.path.exists(path):
+        return 0
+    with closing(SqliteStore(path)) as file:
+        return len(set(file.ids(EVERYTHING)) - set(team.copy.ids(EVERYTHING)) - team.server.withheld_ids())

@@ -1,0 +1,1 @@
+"""The way of a new card into the store: its fields, the gate, and its neighbours."""

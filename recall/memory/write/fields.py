@@ -1,0 +1,160 @@
+"""Checks what a caller gives for a card's fields. No message repeats a secret."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from recall.matching.compiler import UnusablePatternError, anchors_of
+from recall.matching.shell.programs import Programs, shared_programs
+from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS, Json, Trigger
+from recall.memory.categories import category_name
+from recall.problems import RecallError, did_you_mean
+from recall.project.config import Config
+from recall.project.files import one_line
+from recall.sources.breadth import why_too_broad
+from recall.sources.rules import make_rule
+from recall.sources.trigger_guess import with_guessed_on
+from recall.text.secrets import find_secret
+
+MAX_LABEL_LENGTH = 1000
+MAX_LONG_TEXT_LENGTH = 100_000
+MAX_LIST_LENGTH = 50
+SUMMARY_LENGTH = 160
+_LONG_TEXTS = ("details", "reasoning", "full_text", "evidence", "caveats")
+_CHOICES = {"memory_type": MEMORY_TYPES, "status": STATUSES, "tier": TIERS}
+_LABELS = (
+    "summary", "project", "source", "source_session", "source_path", "claim_key", "claim_value", "proposed_by",
+    "preference_key", "preference_evidence_type", "decision_id",
+)  # fmt: skip
+
+
+class RejectionError(RecallError):
+    def __init__(self, reason: str, remedy: str) -> None:
+        super().__init__(f"{reason}. {remedy}")
+        self.reason, self.remedy = reason, remedy
+
+
+def checked(given: Mapping[str, object], config: Config) -> Json:
+    """The fields in the form that a card holds, without those that are None. Raises RejectionError."""
+    present = {name: value for name, value in given.items() if value is not None}
+    for name, value in present.items():
+        if name not in _READERS:
+            shown = "a field" if find_secret(name) else f"the field {name[:40]!r}"
+            raise RejectionError(f"{shown} is unknown", did_you_mean(name, list(_READERS)).capitalize())
+        _refuse_long_or_secret(name, list(_texts_in(value)), config)
+    fields = {name: _READERS[name](name, value) for name, value in present.items()}
+    if fields.get("content") == "":
+        raise RejectionError("the content is empty", "Say what should be remembered.")
+    return fields | ({"triggers": _triggers(present["triggers"], config)} if "triggers" in present else {})
+
+
+def first_sentence(content: str) -> str:
+    line = content.strip().partition("\n")[0].strip()
+    sentence = re.split(r"(?<=[.!?])(?<!\b[ei]\.[ge]\.)(?<! \.)\s+|(?<=[。！？])", line, maxsplit=1)[0]
+    return sentence if len(sentence) <= SUMMARY_LENGTH else sentence[: SUMMARY_LENGTH - 1].rstrip() + "…"
+
+
+def refuse_secret_claim(key: str, value: str) -> None:
+    """A password has no shape of its own: it is the key beside it that gives it away."""
+    if key and (kind := find_secret(f"{key}: {value}")):
+        raise RejectionError(f"the claim holds what looks like {kind}", "Say where it is kept in place of its value.")
+
+
+def _refuse_long_or_secret(name: str, texts: list[str], config: Config) -> None:
+    longest = MAX_LONG_TEXT_LENGTH if name in _LONG_TEXTS else MAX_LABEL_LENGTH * (1 if name in _LABELS else 10)
+    limit = config.card_length if name == "content" else longest
+    if sum(map(len, texts)) > limit:
+        remedy = "Shorten it or split it. For a whole document, use `recall kb ingest`."
+        raise RejectionError(f"{name} is over the limit of {limit} characters", remedy)
+    if kind := find_secret("\n".join(map(_tidy, texts))):
+        remedy = "Say where the secret is kept in place of its value, and save again."
+        raise RejectionError(f"{name} holds what looks like {kind}", remedy)
+
+
+def _texts_in(value: object, depth: int = 0) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | Sequence) and depth < 2:
+        for item in [*value, *value.values()] if isinstance(value, Mapping) else value:
+            yield from _texts_in(item, depth + 1)
+
+
+def _tidy(text: str) -> str:
+    """No database takes a NUL or half of a surrogate pair."""
+    return text.replace("\0", "").replace("\r\n", "\n").encode(errors="replace").decode().strip("\ufeff").strip()
+
+
+def _text(name: str, value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise RejectionError(f"{name} is not text", "Give a string.")
+    return _tidy(str(value))
+
+
+def _list(name: str, value: object) -> list[str]:
+    if isinstance(value, str):
+        value = value.split(",") if name == "tags" else [value]
+    if not isinstance(value, Sequence) or len(value) > MAX_LIST_LENGTH:
+        raise RejectionError(f"{name} is not a short list", f"Give at most {MAX_LIST_LENGTH} strings.")
+    return list(dict.fromkeys(filter(None, (_text(name, item) for item in value))))
+
+
+def _share(name: str, value: object) -> float:
+    try:
+        if 0 <= (number := float(_text(name, value))) <= 1:
+            return number
+    except (RejectionError, ValueError):
+        pass
+    raise RejectionError(f"{name} is not a number from 0 to 1", "Give one such as 0.8.")
+
+
+def _switch(name: str, value: object) -> bool:
+    if value not in (True, False):
+        raise RejectionError(f"{name} is not true or false", "Give one of those.")
+    return bool(value)
+
+
+def _choice(name: str, value: object) -> str:
+    if (word := _text(name, value).lower()) not in _CHOICES[name]:
+        raise RejectionError(f"{name} {word[:40]!r} is unknown", did_you_mean(word, list(_CHOICES[name])).capitalize())
+    return word
+
+
+def _category(name: str, value: object) -> str:
+    try:
+        return category_name(_text(name, value))
+    except RecallError as error:
+        raise RejectionError("the category is not a name", f"Give another: {error}.") from error
+
+
+def _triggers(value: object, config: Config) -> list[Trigger]:
+    if not isinstance(value, list | tuple) or len(value) > MAX_LIST_LENGTH:
+        raise RejectionError(
+            "triggers is not a short list", f"Give at most {MAX_LIST_LENGTH} of {{pattern, on, unless}}."
+        )
+    return list(dict.fromkeys(_trigger(item, shared_programs(list(config.wrappers))) for item in value))
+
+
+def _trigger(item: object, programs: Programs) -> Trigger:
+    cells = item._asdict() if isinstance(item, Trigger) else item if isinstance(item, Mapping) else {"pattern": item}
+    try:
+        if cells.keys() - set(Trigger._fields):
+            raise RecallError("a trigger has only pattern, on and unless, and never pauses")
+        texts = {name: _text(name, cell) for name, cell in cells.items() if cell is not None}
+        rule = make_rule(with_guessed_on(texts | {"rule": "."}, programs, search_path=False))
+        anchors_of(rule, programs)
+        if reason := why_too_broad(rule):
+            raise RecallError(reason)
+    except (RecallError, UnusablePatternError) as error:
+        raise RejectionError(f"a trigger cannot be used: {error}", "Mend the trigger, or save without it.") from error
+    return Trigger(rule.pattern, rule.on, rule.unless)
+
+
+_READERS: dict[str, Callable[[str, object], object]] = {
+    **dict.fromkeys(("content", "details", "reasoning", "full_text"), _text),
+    **dict.fromkeys(_LABELS, lambda name, value: one_line(_text(name, value))),
+    **dict.fromkeys(("tags", "evidence", "caveats", "related_to"), _list),
+    **dict.fromkeys(("importance", "confidence"), _share),
+    **dict.fromkeys(("pinned", "personal"), _switch),
+    **dict.fromkeys(_CHOICES, _choice),
+    "category": _category,
+    "triggers": lambda _, value: value,
+}

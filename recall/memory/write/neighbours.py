@@ -1,0 +1,65 @@
+"""Which stored cards a new one is close to: by the model where there is one, and by word overlap."""
+
+from recall.memory.card import Card
+from recall.memory.handle import Memory
+from recall.memory.retrieval.query import search_terms
+from recall.memory.store.base import Hits
+from recall.memory.store.selection import EVERYTHING
+from recall.memory.write.answers import Neighbour
+from recall.text.similarity import differences, word_overlap
+
+MOST_NEIGHBOURS = 5
+_CANDIDATES = 10
+
+
+class NeighbourSearch:
+    """Making one embeds the card, which is slow. Asking it is quick, and is done under the write lock."""
+
+    def __init__(self, memory: Memory, card: Card) -> None:
+        self.card, self._memory, self._embedder = card, memory, memory.embedder()
+        self._scope = memory.scope_of(card)
+        if self._embedder:
+            from recall.memory.retrieval import vectors
+
+            vectors.embed_missing(memory.store, self._embedder, memory.catch_up_seconds)
+            self._vector = self._embedder.embed([card.content])[0]
+
+    def neighbours(self) -> list[Neighbour]:
+        """Cards with a clashing claim, then the closest."""
+        store, card = self._memory.store, self.card
+        by_words = store.keyword_hits(search_terms(card.content), self._scope, _CANDIDATES)
+        cosines = self._cosines(by_words)
+        candidates = store.cards(EVERYTHING._replace(ids=[*{*cosines, *by_words}]))
+        if card.claim_key:
+            candidates += store.cards(self._scope._replace(claim_key=card.claim_key))
+        # The model takes "use pnpm" and "use yarn" for different subjects, which the words around them belie.
+        scored = {
+            old.id: (old, max(cosines.get(old.id, 0), word_overlap(old.content, card.content))) for old in candidates
+        }
+        close = [
+            pair
+            for pair in scored.values()
+            if pair[1] >= self._memory.config.related_similarity or card.disputes(pair[0])
+        ]
+        close.sort(key=lambda pair: (not card.disputes(pair[0]), -pair[1]))
+        return [self._neighbour(*pair) for pair in close[:MOST_NEIGHBOURS]]
+
+    def keep_vector(self) -> None:
+        if self._embedder:
+            from recall.memory.retrieval.vectors import packed
+
+            self._memory.store.put_vectors(
+                self._embedder.name, [(self.card.id, self.card.content, packed(self._vector))]
+            )
+
+    def _cosines(self, also: Hits) -> Hits:
+        if not self._embedder:
+            return {}
+        from recall.memory.retrieval.vectors import nearest
+
+        return nearest(self._memory.store, self._embedder.name, self._vector, self._scope, _CANDIDATES, also).of
+
+    def _neighbour(self, old: Card, similarity: float) -> Neighbour:
+        found = differences(old.content, self.card.content)
+        conflicts = found.conflicts or self.card.disputes(old)
+        return Neighbour(old, similarity, found.only_stored, found.only_new, conflicts, found.reordered)

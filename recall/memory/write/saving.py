@@ -1,0 +1,99 @@
+"""The write gate. The command line, the MCP server and the dashboard all save through it."""
+
+from collections.abc import Mapping, Sequence
+
+from recall.memory import categories, changes, projects
+from recall.memory.card import GLOBAL, Card, Json
+from recall.memory.handle import Memory
+from recall.memory.store.rows import fingerprint
+from recall.memory.write import preferences
+from recall.memory.write.answers import Answer, Neighbour
+from recall.memory.write.fields import RejectionError, checked
+from recall.memory.write.gate import check_whole, draft
+from recall.memory.write.neighbours import NeighbourSearch
+from recall.memory.write.transient import why_temporary
+
+_TO_MAKE_DURABLE = "Nothing was saved. If it will matter next month, restate it as a lasting fact or rule, and say why."
+
+
+def save(memory: Memory, given: Mapping[str, object], *, needs_evidence: bool = False) -> Answer:
+    """Save a card from its fields, or say why not. Raises StoreError if the store cannot be written.
+
+    With `needs_evidence`, a preference is not taken as the user's own declaration.
+    """
+    try:
+        fields = checked(given, memory.config)
+        card = draft(memory, fields)
+        if reason := why_temporary(card.content):
+            return Answer("ignored", _TO_MAKE_DURABLE, reason=reason, category=card.category)
+        if refusal := preferences.weigh_evidence(card, fields, needs_evidence):
+            return refusal
+        likeness = NeighbourSearch(memory, card)  # The slow part, so it comes before the lock.
+        with memory.writing():
+            return preferences.reinforce(memory, card) or _confirm_twin(memory, card, fields) or add(memory, likeness)
+    except RejectionError as error:
+        return rejected(error)
+
+
+def rejected(error: RejectionError) -> Answer:
+    return Answer("rejected", error.remedy, reason=error.reason)
+
+
+def add(memory: Memory, likeness: NeighbourSearch, related: Sequence[Neighbour] | None = None) -> Answer:
+    """Store a card that has passed the gate, linked to its neighbours. Call it inside `Memory.writing`."""
+    card, related = likeness.card, likeness.neighbours() if related is None else related
+    card.related_to = list(dict.fromkeys([*card.related_to, *(neighbour.card.id for neighbour in related)]))
+    card.conflicts_with = [found.card.id for found in related if found.conflicts and not card.disputes(found.card)]
+    warnings = categories.ensure(memory.store, card.category)
+    projects.remember_folder(memory, card.project)
+    memory.store.put(card)
+    likeness.keep_vector()
+    return Answer("saved_related" if related else "saved", _advice(card, related), card, "", related, warnings)
+
+
+def twin_of(memory: Memory, card: Card) -> Card | None:
+    """A current card with the same text, unless it makes another claim."""
+    twins = memory.store.cards(memory.scope_of(card)._replace(fingerprint=fingerprint(card.content)))
+    agreeing = (twin for twin in twins if not card.disputes(twin) and not _would_spread(card, twin))
+    return next((twin for twin in agreeing if card.claim_key in ("", twin.claim_key or card.claim_key)), None)
+
+
+def _would_spread(card: Card, twin: Card) -> bool:
+    """Whether one project's pin, trigger, claim or source file would come to hold in all of them."""
+    adds = any(getattr(card, name) and not getattr(twin, name) for name in ("pinned", "claim_key", "source_path"))
+    return twin.project == GLOBAL != card.project and (adds or not set(card.triggers) <= set(twin.triggers))
+
+
+def _confirm_twin(memory: Memory, card: Card, fields: Json) -> Answer | None:
+    if not (twin := twin_of(memory, card)):
+        return None
+    added: Json = {name: getattr(card, name) for name in _FILLED_IN if fields.get(name) and not getattr(twin, name)}
+    added |= {name: list(dict.fromkeys([*getattr(twin, name), *getattr(card, name)])) for name in ("tags", "triggers")}
+    if card.source_path:
+        added |= {"source_path": card.source_path, "source_hash": card.source_hash}
+    if twin.status == "hypothesis" or fields.get("status") in ("open", "resolved"):
+        added["status"] = card.status
+    added |= {name: fields[name] for name in ("importance", "confidence") if name in fields}
+    if twin.details and card.details not in twin.details:
+        added |= checked({"details": f"{twin.details}\n\n{card.details}"}, memory.config)
+    confirmed = changes.confirmed(memory, twin, **added)
+    check_whole(memory, confirmed)
+    return Answer("updated_existing", "None: this was known already, and is now confirmed.", confirmed)
+
+
+_FILLED_IN = ("details", "pinned", "claim_key", "claim_value", "preference_key")
+
+
+def _advice(card: Card, related: Sequence[Neighbour]) -> str:
+    if related and related[0].card.project == GLOBAL != card.project:
+        return f"It is close to the global card {related[0].card.id}. If it is this project's exception, keep both."
+    if rivals := [neighbour.card.id for neighbour in related if neighbour.conflicts]:
+        return (
+            f"It may contradict {', '.join(rivals)}. If it replaces one, supersede that one by {card.id}; "
+            "if both are true, settle the conflict by keeping both."
+        )
+    if related:
+        return f"It is close to {related[0].card.id}. If they say the same, merge {card.id} into it; else do nothing."
+    if card.status == "hypothesis":
+        return "It is a hypothesis. Confirm it, or save further evidence, when you know more."
+    return "None."

@@ -1,0 +1,61 @@
+"""Turns the path in a tool call into the project-relative one that rules are written against."""
+
+import os
+
+from recall.project.homes import HOME_NAME, Project, folders_up_from, main_checkout_of
+
+MAX_PATH_LENGTH = 4096
+
+
+def relative_path(project: Project, path: str, cwd: str) -> str:
+    """The path from the top of the worktree that holds the file, with `/`, or "" for a file outside the project."""
+    if len(path) > MAX_PATH_LENGTH or "\0" in path:
+        return ""
+    if (path, cwd) not in project.relative_paths:
+        project.relative_paths[path, cwd] = _find(project, _absolute(path, cwd or project.root), cwd)
+    return project.relative_paths[path, cwd]
+
+
+def _find(project: Project, path: str, cwd: str) -> str:
+    found = _below_a_checkout(project, path)
+    if not found and os.path.isabs(path):
+        found = _below_a_checkout(Project(os.path.realpath(project.root)), _tidy(os.path.realpath(path)))
+    if not found and cwd and not os.path.isdir(cwd):  # The call was made on another machine.
+        found = _below(cwd, path)
+    return found
+
+
+def is_rule_file(project: Project, path: str, cwd: str) -> bool:
+    path = _absolute(path, cwd or project.root)
+    return f"/{HOME_NAME}/index/" in path or any(_below(home.index_folder, path) for home in project.homes)
+
+
+def _below_a_checkout(project: Project, path: str) -> str:
+    root = _tidy(project.root)
+    for folder in folders_up_from(os.path.dirname(path)):
+        if folder == root:
+            break
+        if main := main_checkout_of(folder):
+            # Where the project is a folder of a larger repository, it is at the same place in each worktree.
+            twin = _below(os.path.realpath(project.main_checkout), _tidy(os.path.realpath(main)) + path[len(folder) :])
+            if twin:
+                return twin
+    return _below(project.root, path) or _below(project.main_checkout, path)
+
+
+def _below(folder: str, path: str) -> str:
+    prefix = _tidy(folder).rstrip("/") + "/"
+    is_below = path.lower().startswith(prefix.lower()) if _has_drive(path) else path.startswith(prefix)
+    return path[len(prefix) :] if is_below else ""
+
+
+def _absolute(path: str, cwd: str) -> str:
+    return _tidy(path if path.startswith(("/", "\\")) or _has_drive(path) else f"{cwd}/{path}")
+
+
+def _tidy(path: str) -> str:
+    return os.path.normpath(path.replace("\\", "/")).replace("\\", "/")
+
+
+def _has_drive(path: str) -> bool:
+    return path[1:2] == ":" and path[0].isalpha()

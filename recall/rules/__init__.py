@@ -1,0 +1,1 @@
+"""Working on rules: adding, editing, linting, testing and adopting them."""

@@ -1,0 +1,125 @@
+"""Adding, editing, removing and muting rules. The command line and the dashboard both go through here."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from recall.build import build
+from recall.matching.rule import Rule, card_source
+from recall.matching.shell.programs import Programs
+from recall.problems import RecallError
+from recall.project.config import add_to_list, load_config, remove_from_list
+from recall.project.files import shown_path
+from recall.project.homes import Home, Project
+from recall.sources import PlacedRule
+from recall.sources.gate import usable_rule
+from recall.sources.trigger_guess import with_guessed_on
+from recall.sources.tsv import reader
+from recall.sources.tsv.writer import (
+    ChangedMeanwhileError,
+    append_rule,
+    home_to_write,
+    remove_row,
+    replace_row,
+    version_of,
+)
+
+
+class Muting(NamedTuple):
+    rules: list[Rule]
+    files: list[str]
+    """The configs that were changed; none if there was nothing to do."""
+
+
+class _Row(NamedTuple):
+    home: Home
+    path: str
+    placed: PlacedRule
+
+
+def add_rule(project: Project, cells: Mapping[str, str], *, user: bool = False) -> PlacedRule:
+    """With no `on`, a pattern that looks like a command gets on=command."""
+    programs = programs_of(project)
+    rule = usable_rule(with_guessed_on(cells, programs), programs)
+    return PlacedRule(rule, shown_path(append_rule(home_to_write(project, user), rule), project.root), 0)
+
+
+def edit_rule(project: Project, id: str, changes: Mapping[str, str], *, version: str = "") -> PlacedRule:
+    """The rule keeps its id. With `version` (see `version_of`), a row that has changed since is refused."""
+    home, path, old = _find_row(project, id, version)
+    new = usable_rule({**old.rule.cells(), **changes, "id": old.rule.id}, programs_of(project))
+    if new.cells() != old.rule.cells():
+        replace_row(home, path, old, new)
+    return old._replace(rule=new)
+
+
+def remove_rule(project: Project, id: str, *, version: str = "") -> PlacedRule:
+    home, path, old = _find_row(project, id, version)
+    remove_row(home, path, old)
+    return old
+
+
+def mute(project: Project, id: str, *, user: bool = False) -> Muting:
+    """`id` is a rule's id, or a lesson's hash to silence all of that lesson's rules."""
+    if not (rules := _rules_called(project, id)):
+        raise RecallError(_unknown(id))
+    home = home_to_write(project, user)
+    return Muting(rules, [shown_path(home.config_file, project.root)] if add_to_list(home, "mute", id) else [])
+
+
+def unmute(project: Project, id: str) -> Muting:
+    """Takes out of both configs every entry that silences the rule, its lesson's hash included."""
+    rules, muted = _rules_called(project, id), load_config(project)[0].mute
+    if not rules and id not in muted:
+        raise RecallError(_unknown(id))
+    names = {id, *(rule.id for rule in rules), *(rule.lesson for rule in rules)}.intersection(muted)
+    changed = [home for home in project.homes for name in names if remove_from_list(home, "mute", name)]
+    return Muting(rules, [shown_path(home.config_file, project.root) for home in dict.fromkeys(changed)])
+
+
+def programs_of(project: Project) -> Programs:
+    return Programs(list(load_config(project)[0].wrappers))
+
+
+def _find_row(project: Project, id: str, version: str) -> _Row:
+    """`id` may also be FILE:LINE, which tells apart rows that share an id."""
+    rows = [row for row in _rows(project) if id in (row.placed.rule.id, _place(row.placed))]
+    if version:
+        if not (rows := [row for row in rows if version_of(row.placed.rule) == version]):
+            raise ChangedMeanwhileError(f"{id} was changed or removed after you loaded it; load it again")
+        return rows[0]
+    if len(rows) > 1:
+        places = ", ".join(_place(row.placed) for row in rows[:10])
+        raise RecallError(f"{len(rows)} rows have the id {id}; name one by its place instead: {places}")
+    if not rows:
+        raise RecallError(_why_no_row(id, _rules_called(project, id)))
+    return rows[0]
+
+
+def _rows(project: Project) -> Iterator[_Row]:
+    for home in project.homes:
+        for path in home.rule_files():
+            found = reader.read_file(path, home, project)
+            yield from (_Row(home, path, placed) for placed in found if isinstance(placed, PlacedRule))
+
+
+def _rules_called(project: Project, id: str) -> list[Rule]:
+    built = build(project)
+    return [rule for rule, _, _ in built.rules + built.muted if id in (rule.id, rule.lesson)]
+
+
+def _place(placed: PlacedRule) -> str:
+    return f"{placed.file}:{placed.line}"
+
+
+def _why_no_row(id: str, rules: list[Rule]) -> str:
+    if not rules:
+        return _unknown(id)
+    if rules[0].source == card_source(rules[0].id):
+        return f"{id} is a memory's trigger, not a row; use `recall memory edit` or `recall memory archive`"
+    if rules[0].derived:
+        return f"{id} is derived from {rules[0].source}, and is no row; change it there, or `recall mute {id}`"
+    return f"{id} is a lesson's hash; name one of its rows: {', '.join(rule.id for rule in rules[:10])}"
+
+
+def _unknown(id: str) -> str:
+    return f"no rule has the id {id[:80]!r}; `recall list` shows the ids"

@@ -1,0 +1,1 @@
+"""What is kept about a running session, and the words that its model reads."""

@@ -1,0 +1,59 @@
+"""The kill switches. `enabled: false` is one too, and reaches the hooks through the index."""
+
+import os
+
+from recall.matching.action import Action
+from recall.matching.index import Index, find_matches
+from recall.project.homes import Home, Project
+from recall.session import switches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recall.matching.match import Match
+
+
+VARIABLES = ("RECALL_OFF", "OPENCLAW_RECALL_OFF")
+UNTIL_NEXT_SESSION = ".recall-off"
+UNTIL_SWITCHED_ON = ".recall-disabled"
+_YES = ("1", "true", "yes")
+
+
+def is_off_in_environment() -> bool:
+    return any(os.environ.get(name, "").lower() in _YES for name in VARIABLES)
+
+
+def is_off_for_call(action: Action, wrappers: list[str]) -> bool:
+    """An assignment counts. The same words in a commit message do not."""
+    if "RECALL_OFF" not in action.command:
+        return False
+    assignments = (word.partition("=") for found in action.script(wrappers).commands for word in found.assignments)
+    return any(name in VARIABLES and value.lower() in _YES for name, _, value in assignments)
+
+
+def off_files(project: Project) -> list[str]:
+    names = (UNTIL_NEXT_SESSION, UNTIL_SWITCHED_ON)
+    return [home.state.path(name) for home in project.homes for name in names if home.state.has(name)]
+
+
+def remove(project: Project, name: str) -> None:
+    for home in project.homes:
+        home.state.remove(name)
+
+
+def switch_off(home: Home) -> None:
+    home.state.write(UNTIL_SWITCHED_ON, b"")
+
+
+def switch_on(project: Project) -> None:
+    for name in (UNTIL_SWITCHED_ON, UNTIL_NEXT_SESSION):
+        remove(project, name)
+
+
+def matches_for(index: Index, action: Action) -> "list[Match]":
+    """What the hooks and `recall try` agree on, before any state is consulted."""
+    matches = find_matches(index, action)
+    if matches and switches.is_off_for_call(action, index.wrappers):
+        return []
+    for match in matches:
+        match.pauses = match.pauses and index.may_pause
+    return matches

@@ -1,0 +1,1 @@
+"""From the lessons of a Markdown file to triggers for them."""

@@ -1,0 +1,194 @@
+"""Reduces a command to its program, subcommands and telling flags, and knows how often agents run it."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from recall.matching.shell.commands import Command, Script
+from recall.matching.shell.patterns import CommandPattern, PatternError
+from recall.matching.shell.programs import Invocation, Programs
+from recall.sources.distinctive import is_common, word_set
+from recall.sources.lesson import Trigger
+
+SHELLS = ("bash", "sh", "shell", "zsh", "console", "powershell", "ps1", "pwsh", "cmd")
+_UNLISTED_RATE = 0.002
+_WORD = re.compile(r"[a-z][a-z0-9]*(?:[:_-][a-z0-9]+)*")
+_KEYWORDS = word_set(
+    "import from export const let var use pub fn def class async await return new raise throw except catch try if "
+    "for while with type interface extension func as is not in select package static final private public void "
+    "unsafe impl mod enum struct yield assert del print lambda else elif match case defer actor require include "
+    "extends implements instanceof typeof"
+)
+_ALSO_WORDS = word_set(
+    "* command time timeout env exec eval find sort source task test true head tail sleep diff bundle next"
+)
+_EXAMPLE = re.compile(r".|foo|bar|pkg|name|something|anything|xxx|my(app|db)|(my|some|your)[_-].+|.+[_-]name")
+_TAKE_A_KIND_AND_A_NAME = ("kubectl", "oc")
+_TYPES = word_set("bool int string str float error any")
+_TASKS = re.compile(r"(tests?|build|lint|fmt|format|check|typecheck|type-check|dev|start|ci|compile|verify)(:[\w:-]+)?")
+_TASK_RATE = 3.0
+
+
+class _Habit(NamedTuple):
+    rate: float
+    words: frozenset[str]
+    """The flags and operands that everyday use includes."""
+
+
+@cache
+def programs() -> Programs:
+    return Programs([])
+
+
+@cache
+def _habits() -> dict[str, _Habit]:
+    habits: dict[str, _Habit] = {}
+    for line in Path(__file__).with_name("common_commands.txt").read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            rate, names, words = [*line.split("|"), ""][:3]
+            habits |= {name.strip(): _Habit(float(rate), frozenset(words.split())) for name in names.split(",")}
+    return habits
+
+
+def is_program(word: str) -> bool:
+    return word in _habits() or bool(programs().entry(programs().name_of(word))[1])
+
+
+def looks_like_a_command(code: str) -> bool:
+    program, *arguments = re.sub(r"^\$ |^(?:[A-Z_]+=\S* +)+", "", code).split() or [""]
+    if (
+        arguments[:1]
+        and re.match(r"[=:({+*<!]|\?\?|->", arguments[0])
+        and not re.match(r"<[\w -]+>|\*\S", arguments[0])
+    ):
+        return False
+    if program in _KEYWORDS:
+        return program == "export" and bool(re.match(r"[A-Z_]+=", "".join(arguments[:1])))
+    if re.fullmatch(r"\./[\w./-]+", program):
+        return bool(arguments) or not re.search(r"\.(?!sh$)\w+$", program)
+    if is_program(program):
+        return bool(arguments) or program not in _ALSO_WORDS
+    if not (arguments and re.fullmatch(r"[a-z][\w.+-]*", program)):
+        return False
+    has_flag = any(re.match(r"--?[A-Za-z]|/[A-Z]{1,3}$", word) for word in arguments)
+    is_a_subcommand = _WORD.fullmatch(arguments[0]) and arguments[0] not in _TYPES and program.islower()
+    return has_flag or (len(arguments) <= 3 and not is_common(program) and bool(is_a_subcommand))
+
+
+def of_an_unknown_program(code: str) -> str:
+    """The first two words of what may be a command as well as code, such as `redis-cli FLUSHALL`; else ""."""
+    found = re.fullmatch(r"([a-z][a-z0-9-]{2,}) ([A-Za-z][\w.:-]*)(?: [\w./:*-]+)*", code)
+    is_code = not found or found[1] in _KEYWORDS or is_common(found[1]) or found[2] in _TYPES
+    return f"{found[1]} {found[2]}" if found and not is_code else ""
+
+
+def commands_in(code: str) -> list[Command]:
+    text = re.sub(r"<[\w .|/-]+>|\[[^\]]*\]|\.\.\.$|…", "X", code.removeprefix("$ "))
+    return [command for command in Script(text, programs()).commands if command.chain or command.assignments][:4]
+
+
+def reduced(command: Command, right_ways: list[Command]) -> Trigger | None:
+    """Of the flags, those count that the right way lacks. What the right way adds becomes an exception."""
+    if not command.chain or command.chain[-1].program == "export":
+        return None
+    call = next((call for call in command.chain[::-1] if _is_named(call.written)), None)
+    if not call:
+        return None
+    alike = [other for other in right_ways if any(inner.program == call.program for inner in other.chain)]
+    words = _without_example(_head(call), {word for other in right_ways for word in other.words})
+    flags = _flags(call, {name for other in alike for name, _, _ in other.chain[-1].flags})
+    cluster = "-" + "".join(flag[1:] for flag in flags)
+    words += [cluster] if flags and cluster in command.words else flags or _passed_on(call, words)
+    if command.chain[0].program == "sudo" and call.program != "sudo":
+        words.insert(0, "sudo")
+    try:
+        pattern = CommandPattern(" ".join(words), programs())
+    except PatternError:
+        return None
+    exceptions = [_addition(other, command) for other in alike if pattern.finds(other, [])]
+    return Trigger(" ".join(words), "command", "|".join(dict.fromkeys(filter(None, exceptions))))
+
+
+def without_flags(command: Command) -> Trigger | None:
+    """The way to get `tool sub --flag` wrong is to leave out the flag."""
+    call = command.chain[-1] if command.chain else None
+    if not call or not _is_named(call.written) or not (flags := _flags(call, set())):
+        return None
+    return Trigger(" ".join(_head(call)), "command", flags[0].partition("=")[0])
+
+
+def everyday_rate(pattern: str) -> float:
+    """About how many in a hundred shell calls match, in a project that uses the program."""
+    words = [word.partition("=")[0] for word in pattern.split()]
+    words[0] = programs().name_of(words[0])
+    for length in range(len(words), 0, -1):
+        habit = _habits().get(" ".join(words[:length]))
+        if habit and all(_is_usual(word, habit) for word in words[length:]):
+            return habit.rate if length == len(words) else habit.rate * 0.7
+    if _TASKS.fullmatch(words[-1]):
+        return _TASK_RATE
+    is_bare = len(words) == 1 and is_program(words[0])
+    return 0.3 if is_bare else _UNLISTED_RATE
+
+
+def _is_usual(word: str, habit: _Habit) -> bool:
+    is_cluster = bool(re.fullmatch(r"-[a-zA-Z]{2,4}", word)) and all(f"-{letter}" in habit.words for letter in word[1:])
+    return word in habit.words or is_cluster or bool(re.fullmatch(r"-\d+", word) and "-N" in habit.words)
+
+
+def _is_named(program: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z][\w.+-]+", program))
+
+
+def _head(call: Invocation) -> list[str]:
+    """The program and its subcommands. Plain words after them are tasks or subcommands that we do not know of."""
+    words = [call.written]
+    is_known = call.entry or call.program in programs().readers | programs().bystanders | {"touch", "which", "source"}
+    takes_files = is_known and not call.subcommands and call.program not in ("make", "python", "node", "bash", "sh")
+    most = call.subcommands + (0 if call.flags and call.subcommands and call.operands[0] != "run" else 2)
+    most -= call.program in _TAKE_A_KIND_AND_A_NAME and most > call.subcommands
+    for number, operand in enumerate(call.operands[:most]):
+        is_everything = (
+            operand in (".", "--") and number == call.subcommands > 0 and (operand == "." or words[0] == "git")
+        )
+        is_script = not number and re.fullmatch(r"[\w./-]+\.(py|[cm]?[jt]s|sh)", operand) and not takes_files
+        is_mode = call.program == "chmod" and operand.isdigit()
+        if is_everything or is_mode:
+            return [*words, operand]
+        is_an_example = number >= call.subcommands and _EXAMPLE.fullmatch(operand)
+        if not is_script and (takes_files or is_an_example or not _WORD.fullmatch(operand)):
+            break
+        words.append("*" + operand.rpartition("/")[2] if is_script else operand)
+    return words
+
+
+def _without_example(head: list[str], words_of_the_right_way: set[str]) -> list[str]:
+    """In `pip install x`, `x` only stands for any package if the right way installs it too."""
+    names_a_package = len(head) > 2 and head[-2] in ("install", "add", "get", "remove", "uninstall")
+    return head[:-1] if names_a_package and head[-1] in {*words_of_the_right_way, "package"} else head
+
+
+def _flags(call: Invocation, of_the_right_way: set[str]) -> list[str]:
+    habit = _habits().get(" ".join(_head(call)), _Habit(0, frozenset()))
+    flags = [flag for flag in call.flags if flag[0] not in of_the_right_way and re.fullmatch(r"--?\w[\w-]*", flag[1])]
+    flags = [flag for flag in flags if not _is_usual(flag[1], habit)] or flags
+    switches = [spelling for _, spelling, value in flags if value is None]
+    # A flag that takes a value would swallow the next word of the pattern, so there is one at most, and it comes last.
+    valued = [spelling for _, spelling, value in flags if value is not None]
+    return list(dict.fromkeys([*switches[:2], *valued[:1]]))[:2]
+
+
+def _passed_on(call: Invocation, head: list[str]) -> list[str]:
+    """The flag in `npm test -- --flag`."""
+    found = re.search(r"(?<!\S)-- (--\w[\w-]*)(?!\S)", " ".join(call.operands))
+    return ["--", found[1]] if found and "--" not in head else []
+
+
+def _addition(right_way: Command, wrong_way: Command) -> str:
+    added = [word for word in right_way.words if word not in wrong_way.words and word != "--"]
+    added = [word for word in added if re.fullmatch(r"--?\w[\w-]*(=.*)?|[A-Z_]+=.*|[a-z][\w:./-]+", word)]
+    added.sort(key=lambda word: not word.startswith("-"))
+    if added and added[0] == right_way.words[0] and len(right_way.words) > 1:
+        return " ".join(right_way.words[:2])  # A short wrapper such as `uv` is found inside other words.
+    return "".join(added[:1]).partition("=")[0]

@@ -1,0 +1,184 @@
+"""What is wrong with one rule on its own: it can never fire, or it also fires on the right way."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recall.matching.action import Action
+from recall.matching.globs import split_list
+from recall.matching.match import match_rule
+from recall.matching.rule import REGEX, Rule
+from recall.matching.shell.programs import Programs
+from recall.sources.trigger_guess import looks_like_a_command
+from recall.text.words import count_whole, fold
+
+CHECKS = ("invalid", "broad", "dead", "duplicate", "shadowed", "command", "safe-form", "slow")
+
+
+class Finding(NamedTuple):
+    check: str
+    file: str
+    line: int
+    id: str
+    pattern: str
+    reason: str
+    fix: str
+
+
+class Flaw(NamedTuple):
+    """A finding, less the rule that has it."""
+
+    check: str
+    reason: str
+    fix: str
+
+
+def edit_command(rule: Rule, **cells: str) -> str:
+    options = (word for name, cell in cells.items() for word in (f"--{name}", cell))
+    return shlex.join(["recall", "edit", rule.id, *options])
+
+
+def excepting(rule: Rule, text: str) -> str:
+    """The command that adds the text to the rule's `unless`, or "" if there is no text."""
+    return text and edit_command(rule, unless="|".join(filter(None, [rule.unless, text.replace("|", "\\|")])))
+
+
+_GLOB_TRIGGERS = {"path", "read", "tool"}
+_LIKE_A_REGEX = re.compile(r"\\[sdw][+*]|\w\\[.(]\w*(\\\(|\$|$)|^\\b\w|\w\\b$|\w \.[*+] ?[\w-]|\w\.\*[\w-]|^\^\w")
+_LIKE_A_GLOB = re.compile(r"\*\.[\w{},]+|[\w./*-]*(\*\*/|\w/\*)[\w./*{},-]*")
+_OUTSIDE = re.compile(r"~/|\.\./|[A-Za-z]:[/\\]|/(home|Users)/\w+/")
+_BACKSLASH_BETWEEN_NAMES = re.compile(r"(?<=[\w*])\\(?=[\w*])")
+
+
+def why_dead(rule: Rule, wrappers: list[str]) -> Flaw | None:
+    found = _has_no_file(rule) or _has_bad_glob(rule)
+    if not found and not rule.is_regex:
+        found = _has_other_syntax(rule) or _cancels_itself(rule, wrappers)
+    return Flaw("dead", *found) if found else None
+
+
+def _has_no_file(rule: Rule) -> tuple[str, str] | None:
+    if not rule.paths or not {"command", "prompt"}.issuperset(rule.triggers):
+        return None
+    return f"`paths` needs a call on a file, and a {rule.triggers[0]} is not one", edit_command(rule, paths="")
+
+
+def _has_bad_glob(rule: Rule) -> tuple[str, str] | None:
+    is_glob = not rule.is_regex and {"path", "read"}.issuperset(rule.triggers)
+    for column, cell in (("pattern", rule.pattern * is_glob), ("paths", rule.paths)):
+        if any(map(_OUTSIDE.match, split_list(cell))):
+            return f"`{cell}` leads outside the project, where no glob matches", "start it at the project's root"
+        if _BACKSLASH_BETWEEN_NAMES.search(cell):
+            return "in a glob, a backslash does not part folders", edit_command(
+                rule, **{column: cell.replace("\\", "/")}
+            )
+    return None
+
+
+def _has_other_syntax(rule: Rule) -> tuple[str, str] | None:
+    is_plain = _GLOB_TRIGGERS.isdisjoint(rule.triggers)
+    # `.*` is fair in a glob, and as a wildcard in a command.
+    pattern = rule.pattern if is_plain and "command" not in rule.triggers else rule.pattern.replace("*", "")
+    if _LIKE_A_REGEX.search(pattern) and "keywords" not in rule.triggers:
+        on = REGEX if rule.on == "any" else f"{REGEX},{rule.on}"
+        return f"`{rule.pattern}` looks like a regex, but is not read as one", edit_command(rule, on=on)
+    if rule.on == "any" and _LIKE_A_GLOB.fullmatch(rule.pattern):
+        return f"`{rule.pattern}` looks like a glob, but here * is a plain character", edit_command(rule, on="path")
+    return None
+
+
+def _cancels_itself(rule: Rule, wrappers: list[str]) -> tuple[str, str] | None:
+    """The pattern's own text is the least that a match can hold."""
+    may_cancel = any(text.startswith("-") or fold(text) in fold(rule.pattern) for text in rule.exceptions)
+    if not may_cancel or "keywords" in rule.triggers or "{" in rule.pattern:
+        return None
+    examples = [action_with(trigger, rule.pattern) for trigger in rule.triggers]
+
+    def fires(unless: str) -> bool:
+        return any(finds(rule, example, wrappers, unless) for example in examples)
+
+    if fires(rule.unless) or not fires(""):
+        return None
+    harmless = "|".join(filter(fires, (text.replace("|", "\\|") for text in rule.exceptions)))
+    return f"`unless` is found in `{rule.pattern}` itself, so it cancels every match", edit_command(
+        rule, unless=harmless
+    )
+
+
+# The risky word, its safe relative, and a whole call with that.
+_WELL_KNOWN = (
+    ("--force", "--force-with-lease", "git push --force-with-lease origin main"),
+    (".env", ".env.example", ".env.example"),
+    ("eval", "literal_eval", "ast.literal_eval(text)"),
+    ("npm", "pnpm", "pnpm install"),
+)
+_CUE = r"(?<!never )(?<!not )(?<!n't )(?<!n’t )(?<!you )\b(?:use|prefer|run|try|call|switch to):? +"
+_END_OF_PHRASE = r"(?= (?:instead|rather|not|and|or|for|to|so|in|with|first|here)\b|[,;]|\.? *$|\. )"
+_RECOMMENDED = re.compile(rf"{_CUE}(?:`([^`]+)`|([^\s`][^`,;]{{0,80}}?){_END_OF_PHRASE})", re.IGNORECASE)
+
+
+def safe_form_hit(rule: Rule, programs: Programs, wrappers: list[str]) -> Flaw | None:
+    """Not for `prompt`, `error` or `read`: no way of doing things is being warned against there."""
+    triggers = [trigger for trigger in rule.triggers if trigger in ("any", "command", "content", "path")]
+    for example, mark in (*_well_known(rule), *_recommended(rule, programs)) if triggers else ():
+        if any(finds(rule, action_with(trigger, example), wrappers, rule.unless) for trigger in triggers):
+            return Flaw("safe-form", f"it also fires on the safe form, `{example}`", excepting(rule, mark))
+    return None
+
+
+def _well_known(rule: Rule) -> Iterator[tuple[str, str]]:
+    """Each safe form, and the text that marks it."""
+    for risky, safe, call in _WELL_KNOWN:
+        if risky in rule.pattern and safe not in rule.pattern and _is_about(risky, rule):
+            yield call if rule.is_regex else rule.pattern.replace(risky, safe).strip("*"), safe
+
+
+def _is_about(risky: str, rule: Rule) -> bool:
+    if risky == "--force" and "push" not in rule.pattern:
+        return rule.pattern == risky
+    return rule.is_regex or bool(count_whole(risky, rule.pattern))
+
+
+def _recommended(rule: Rule, programs: Programs) -> Iterator[tuple[str, str]]:
+    if rule.on == "path":
+        return  # A lesson about a file names the file.
+    if not rule.is_regex and fold(rule.pattern).split()[0] not in fold(rule.rule):
+        return
+    for quoted, bare in _RECOMMENDED.findall(rule.rule):
+        is_code = re.fullmatch(r"\S*\w[_.(=-]\S+", bare) or looks_like_a_command(bare, programs, search_path=False)
+        if (example := quoted or (bare if is_code else "")) and (mark := _what_is_added(example, rule)):
+            yield example, mark
+
+
+def _what_is_added(example: str, rule: Rule) -> str:
+    """What makes the example safe: words before the pattern's, as in `uv run`, a flag, or a longer word."""
+    words, own = example.split(), re.findall(r"[\w.-]+", fold(rule.pattern)) + fold(rule.pattern).split()
+    added = [word for word in words if fold(word) not in own and fold(word) not in fold(rule.pattern)]
+    if added and added[0] == words[0] and len(words) > 1:
+        return " ".join(words[:2]) if added[:2] == words[:2] else words[0]
+    longer = [word for word in added if any(part in fold(word) for part in own if len(part) > 2)]
+    return next(iter([word for word in added if word.startswith("-")] + longer), "")
+
+
+def action_with(trigger: str, text: str) -> Action:
+    """An action that has the text in the field which this trigger reads, and nothing else."""
+    action = Action()
+    if trigger in ("path", "read"):
+        action.file, action.writes, action.reads = text, trigger == "path", trigger == "read"
+    elif trigger == "command":
+        action.tool, action.command = "Shell", text
+    elif trigger == "tool":
+        action.tool = text
+    elif trigger == "prompt":
+        action.prompt = text
+    elif trigger == "error":
+        action.output, action.failed = text, True
+    else:
+        action.texts, action.edits = [text], [("", text)] * (trigger == "content")
+    return action
+
+
+def finds(rule: Rule, action: Action, wrappers: list[str], unless: str = "") -> bool:
+    """Whether the rule's pattern matches, whatever its own `paths` and `unless` say."""
+    return match_rule(Rule(rule.pattern, "", "", "", rule.on, unless), action, wrappers) is not None

@@ -1,0 +1,95 @@
+"""From the text of one file to its lessons and their triggers."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from recall.problems import Problem, RecallError
+from recall.project.files import MEGABYTE, one_line, read_text, without_paste_marks
+from recall.project.state import digest
+from recall.sources.derive import recent_mistakes as mistakes
+from recall.sources.derive.candidates import Candidate, candidates_from
+from recall.sources.derive.repository import Sample
+from recall.sources.derive.selection import fault_of, select
+from recall.sources.front_matter import split_front_matter
+from recall.sources.lesson import Lesson, Reading, Trigger
+from recall.sources.markdown.discovery import MISTAKES_FILE, SourceFile
+from recall.sources.markdown.entry import Entry
+from recall.sources.markdown.excerpt import excerpt_of, title_of
+from recall.sources.markdown.logs import log_entries
+from recall.sources.markdown.memories import memory_entries, memory_kind, stated_triggers
+from recall.sources.markdown.mentions import Role
+from recall.sources.markdown.outline import Section, outline, without_middle
+from recall.sources.markdown.spans import mentions_of
+from recall.sources.markdown.statements import wrong_way_statements
+from recall.sources.markdown.vocabulary import pattern
+
+MAX_BYTES = 2 * MEGABYTE
+
+
+def read_file(file: SourceFile, recent_mistakes: int, sample: Sample) -> Reading:
+    try:
+        return _read(file, read_text(file.path, MAX_BYTES, file.boundary).text, recent_mistakes, sample)
+    except RecallError as error:
+        reason = str(error)
+    except Exception as error:  # One odd file must not cost the user every other rule.
+        reason = f"recall failed on it ({type(error).__name__}); please report that, and list it under skip_sources"
+    return Reading([], [Problem(file.name, 0, reason)])
+
+
+def _read(file: SourceFile, text: str, recent_mistakes: int, sample: Sample) -> Reading:
+    fields, body, first_line = split_front_matter(without_paste_marks(text))
+    body, unread = without_middle("\n" * (first_line - 1) + body)
+    kind, entries, stated = _entries(file, outline(body), fields)
+    problems = [Problem(file.name, 1, f"a trigger is skipped: {fault}") for fault in map(fault_of, stated) if fault]
+    if unread:
+        reason = f"it is too long, so from here to line {unread[-1]} it is not read; move old lessons to another file"
+        problems.append(Problem(file.name, unread[0], reason))
+    stated = [trigger for trigger in stated if not fault_of(trigger)]
+    recent = mistakes.keyword_triggers(entries, recent_mistakes) if file.name.lower() == MISTAKES_FILE else {}
+    newest_first = {line: rank for rank, line in enumerate(recent)}  # Of equal rules, the first is shown first.
+    entries.sort(key=lambda entry: newest_first.get(entry.line, len(recent)))
+    candidates = [[] if stated else _candidates(entry, kind, has_keywords=entry.line in recent) for entry in entries]
+    lessons = [
+        _lesson(file, kind, entry, (*stated, *derived, *recent.get(entry.line, ())))
+        for entry, derived in zip(entries, select(candidates, sample), strict=True)
+    ]
+    return Reading(list(_with_own_ids([lesson for lesson in lessons if lesson.rule])), problems)
+
+
+def _entries(file: SourceFile, document: Section, fields: dict[str, Any]) -> tuple[str, list[Entry], list[Trigger]]:
+    """The `kind` of the file's rules, its entries, and the triggers that its front matter states."""
+    if file.kind == "log":
+        return "mistake", log_entries(document), []
+    if file.kind == "instructions":
+        return "instruction", wrong_way_statements(document), []
+    is_index = os.path.basename(file.path).lower() == "memory.md"
+    entries = memory_entries(document, fields, is_index=is_index)
+    return memory_kind(fields), entries, [] if is_index else stated_triggers(fields)
+
+
+def _lesson(file: SourceFile, kind: str, entry: Entry, triggers: tuple[Trigger, ...]) -> Lesson:
+    return Lesson(file.name, entry.line, kind, one_line(title_of(entry)), one_line(excerpt_of(entry)), triggers)
+
+
+def _with_own_ids(lessons: list[Lesson]) -> Iterator[Lesson]:
+    taken = set()
+    for lesson in lessons:
+        ids = [rule.id for rule in lesson.rules()]
+        own = [f"{id}-{digest(lesson.title)[:4]}" if id in taken else "" for id in ids]
+        taken.update(ids)
+        yield lesson._replace(
+            triggers=tuple(each._replace(id=id) for each, id in zip(lesson.triggers, own, strict=True))
+        )
+
+
+def _candidates(entry: Entry, kind: str, *, has_keywords: bool) -> list[Candidate]:
+    only_wrong_ways = kind == "instruction" or not (kind in ("mistake", "feedback") or _warns(entry))
+    found = candidates_from(mentions_of(entry), only_wrong_ways=only_wrong_ways)
+    return [candidate for candidate in found if not (has_keywords and candidate.role is Role.RIGHT)]
+
+
+def _warns(entry: Entry) -> bool:
+    """A memory of how things stand is no reason to interrupt whoever touches them."""
+    texts = (entry.parent, entry.heading, *(part.text for part in entry.parts if not part.is_code))
+    return any(pattern("text", "warning").search(text.lower()) for text in texts)

@@ -1,0 +1,104 @@
+"""The curated rules: `index/*.tsv` of both homes."""
+
+import os
+from collections.abc import Iterator
+
+from recall.matching.rule import COLUMNS
+from recall.problems import Problem, RecallError
+from recall.project.config import Config
+from recall.project.files import MEGABYTE, one_line, read_text, shown_path
+from recall.project.homes import HOME_NAME, Home, Project, is_link_out, is_user_home
+from recall.sources.rules import PlacedRule, make_rule
+from recall.sources.tsv.cells import Row, delimiter_of, split_rows
+
+MAX_BYTES = 16 * MEGABYTE
+REQUIRED = COLUMNS[:4]
+
+
+def read_rules(project: Project, config: Config) -> Iterator[PlacedRule | Problem]:
+    yield from _folders_left_unread(project)
+    for home in project.homes:
+        for path in home.rule_files():
+            yield from read_file(path, home, project)
+
+
+def read_file(path: str, home: Home, project: Project) -> Iterator[PlacedRule | Problem]:
+    file = shown_path(path, project.root)
+    try:
+        text = read_text(path, MAX_BYTES, home.boundary).text
+    except RecallError as error:
+        yield Problem(file, 0, str(error))
+    else:
+        yield from parse(text, file)
+
+
+def parse(text: str, file: str) -> Iterator[PlacedRule | Problem]:
+    rows = list(split_rows(text, delimiter_of(text)))
+    first_header = next((row.line for row in rows if header_of(row)), 0)
+    columns = list(COLUMNS)
+    for row in rows:
+        if header := header_of(row):
+            columns = list(COLUMNS) if is_in_default_order(header) else header
+            if misspelt := _misspelt_column(header):
+                yield Problem(file, row.line, misspelt)
+        elif row.line > first_header or len(row.cells) >= len(REQUIRED):  # Anything else is a title.
+            try:
+                yield PlacedRule(make_rule(_named_cells(row, columns)), file, row.line)
+            except RecallError as error:
+                yield Problem(file, row.line, str(error))
+
+
+def header_of(row: Row) -> list[str]:
+    """The column names, if this row is a header."""
+    if "pattern" not in "".join(row.cells).lower():
+        return []
+    names = [one_line(cell).lower() for cell in row.cells]
+    known = [name for name in names if name in COLUMNS]
+    return names if "pattern" in known and ("rule" in known or len(known) > 2) else []
+
+
+def is_in_default_order(header: list[str]) -> bool:
+    """Under a header that stops early, such as the four required columns, a row may go on in the default order."""
+    return header == list(COLUMNS[: len(header)])
+
+
+def _misspelt_column(header: list[str]) -> str:
+    """An unknown column is fine, but `unles` would silently make every rule broader."""
+    missing = [name for name in COLUMNS if name not in header]
+    for name in header:
+        if name and name not in COLUMNS:
+            from difflib import get_close_matches
+
+            if close := get_close_matches(name[:40], missing, n=1, cutoff=0.85):
+                return f"the column {name!r} is not used; did you mean {close[0]}?"
+        elif name and header.count(name) > 1:
+            return f"the column {name!r} appears twice, and only the last is used; remove one"
+    return ""
+
+
+def _named_cells(row: Row, columns: list[str]) -> dict[str, str]:
+    cells = row.cells
+    if len(cells) == 1 and len(cells[0].split()) >= len(REQUIRED):
+        raise RecallError("there is no tab in this row; if an editor turned its tabs into spaces, put the tabs back")
+    if len(cells) > len(columns):
+        raise RecallError(f"the row has {len(cells)} columns, not {len(columns)}; remove the stray tab or add a header")
+    named = dict(zip(columns, cells, strict=False))
+    if "rule" not in named:
+        hint = "; if an editor turned a tab into spaces, put it back" if any("  " in cell for cell in cells) else ""
+        raise RecallError(f"the row has {len(cells)} column(s) and no rule; it needs {', '.join(REQUIRED)}{hint}")
+    for column in {columns[0], "pattern"}:
+        if named.get(column, "").startswith("\\#"):
+            named[column] = named[column][1:]
+    return named
+
+
+def _folders_left_unread(project: Project) -> Iterator[Problem]:
+    home = os.path.join(project.root, HOME_NAME)
+    folders = [(home, project.root), *((home.index_folder, home.boundary) for home in project.homes)]
+    for folder, boundary in folders:
+        if is_link_out(folder, boundary) and not is_user_home(folder):
+            reason = "it is a link that leads out of the project, so it is not read; copy the folder in"
+            yield Problem(shown_path(folder, project.root), 0, reason)
+    for each in project.homes:
+        if os.path.isdir(each.index_folder) and not os.access(each.index_folder, os.R_OK | os.X_OK):
+            yield Problem(shown_path(each.index_folder, project.root), 0, "it cannot be read; check its permissions")

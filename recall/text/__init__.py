@@ -1,0 +1,1 @@
+"""Words, stems, similarity and secrets. Knows nothing of rules, hosts or files."""

@@ -1,1 +1,0 @@
-"""Keeps the index sharp: editing, importing, linting, fixtures and replays."""
