@@ -19,7 +19,7 @@ from bench.report import Figure
 from bench.rules import index_text
 from bench.stores import made_up_notes, scratch_memory
 from recall.build import build
-from recall.hosts.claude_code.payloads import Payload
+from recall.hosts.claude_code import event_from
 from recall.matching.match import Match
 from recall.measuring.outcomes import settle
 from recall.memory import Card, Memory
@@ -80,7 +80,7 @@ def _fill_log(root: str) -> str:
     matches = [Match(placed.rule, "any", "", pauses=False) for placed in build(project).rules]
     with mock.patch.object(audit.LOG, "max_bytes", math.inf):
         for number in range(LOG_LINES // LINES_PER_SESSION):
-            payload = Payload({"session_id": f"s{number}", "tool_name": "Bash"})
+            payload = event_from({"session_id": f"s{number}", "tool_name": "Bash"})
             audit.record(project.state, payload, 0, chance.sample(matches, LINES_PER_SESSION))
     settle(project, seconds=math.inf)
     return matches[0].rule.id

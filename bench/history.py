@@ -18,7 +18,7 @@ from bench.data import Call, recorded_calls, with_text
 from bench.report import Figure
 from bench.speed import MEASURED, Project
 from recall.build import build, save
-from recall.hosts.claude_code.payloads import Payload
+from recall.hosts.claude_code import event_from
 from recall.matching.match import Match
 from recall.measuring.outcomes import settle
 from recall.measuring.stats import read_stats, shown_in
@@ -49,7 +49,7 @@ def _statistics(bench: Project) -> Iterator[Figure]:
 
     def log(sessions: int) -> None:
         for _ in range(sessions):
-            payload = Payload({"session_id": f"s{chance.random()}", "tool_name": "Bash"})
+            payload = event_from({"session_id": f"s{chance.random()}", "tool_name": "Bash"})
             audit.record(project.state, payload, 0, chance.sample(matches, LINES_PER_SESSION))
 
     def answer() -> float:

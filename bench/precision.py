@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from bench.data import DATA, Call, as_payload, recorded_calls, with_text
 from bench.report import Figure
-from recall.hosts.claude_code.payloads import Payload
+from recall.hosts.claude_code import event_from
 from recall.matching.compiler import anchors_of, compile_index
 from recall.matching.index import Index, find_matches
 from recall.matching.rule import Rule
@@ -41,7 +41,7 @@ def rules_in(text: str) -> list[Rule]:
 
 
 def matching(index: Index, payload: Call) -> list[Rule]:
-    return [match.rule for match in find_matches(index, Payload(payload).action(NOWHERE))]
+    return [match.rule for match in find_matches(index, event_from(payload).action(NOWHERE))]
 
 
 def command_rule_counts() -> tuple[int, int, int]:

@@ -19,11 +19,13 @@ from bench.precision import index_of, matching, rules_in
 from bench.report import Figure
 from bench.speed import Project
 from bench.stores import made_up_notes, modes, scratch_memory
+from recall.hosts.base import SERVER
 from recall.hosts.claude_code import resident
-from recall.hosts.claude_code.server import SERVER, server_command
-from recall.hosts.claude_code.wiring import hook_groups, matcher_admits, this_install
+from recall.hosts.claude_code.wiring import hook_groups
+from recall.hosts.launch import server_command, this_install
+from recall.hosts.reach import matcher_admits
+from recall.hosts.wiring import entry
 from recall.memory import Card, Memory
-from recall.setup.server import entry
 
 RULES = CARDS = 10_000
 RUNS = 1000

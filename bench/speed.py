@@ -17,7 +17,10 @@ from bench.data import Call, as_payload, recorded_calls, source_code, with_text
 from bench.precision import index_of, matching, rules_in
 from bench.report import Figure
 from bench.rules import index_text
-from recall.hosts.claude_code.wiring import HOOKS, hook_groups, matcher_admits, this_install
+from recall.hosts.claude_code.wiring import hook_groups
+from recall.hosts.launch import this_install
+from recall.hosts.reach import matcher_admits
+from recall.hosts.wiring import HOOKS
 
 RUNS = 150
 FLOOR = [this_install().python, "-I", "-S", "-c", "pass"]

@@ -46,8 +46,8 @@ def dumps(value: object) -> str:
         return "[" + ", ".join(map(dumps, value)) + "]"
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, int):
-        return str(value)
+    if isinstance(value, int | float):
+        return repr(value)
     if value is None:
         return "null"
     raise TypeError(f"cannot write a {type(value).__name__} as JSON")

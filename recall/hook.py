@@ -28,7 +28,7 @@ def answer(hook: str, *, in_clone: bool = False) -> None:
     """Answer the payload on standard input. Never raises."""
     try:
         from recall.events.dispatch import respond
-        from recall.hosts.claude_code.payloads import MAX_BYTES
+        from recall.hosts.base import MAX_BYTES
 
         reply = respond(hook, _read_standard_input(MAX_BYTES + 1), use_clone() if in_clone else "")
         with open(1, "wb", closefd=False) as output:

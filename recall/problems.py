@@ -1,4 +1,4 @@
-"""The two ways in which recall tells a user that something is wrong."""
+"""The ways in which recall tells a user that something is wrong."""
 
 from typing import NamedTuple
 
@@ -16,6 +16,21 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.reason}" if self.line else f"{self.file}: {self.reason}"
+
+
+OK, WARNING, PROBLEM = "ok", "warning", "problem"
+
+
+class Finding(NamedTuple):
+    """One line of `recall doctor`."""
+
+    area: str
+    status: str
+    message: str
+
+
+class OutOfTimeError(Exception):
+    """A build cannot finish in the time that a hook may give it."""
 
 
 def did_you_mean(word: str, choices: list[str]) -> str:

@@ -16,7 +16,6 @@ EVENT_TESTS = Path(__file__).with_name("events")
 # The server without the SDK, which takes a second to import and which a hook call never reaches.
 SERVER = """
 from recall.server import resident, wire
-resident.keep_between_calls()
 wire.Wire.from_standard_streams().listen(resident.answer, print)
 """
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from recall.hosts.claude_code.wiring import this_install
+from recall.hosts.launch import this_install
 from tests.world import CLONE, row
 
 # From the inside out. A module imports from its own layer and from those before it.

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from recall.hosts.claude_code.wiring import Install
+from recall.hosts.launch import Install
 from tests.world import CLONE, write
 
 

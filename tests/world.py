@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from bench.data import ABSENT
-from recall.hosts.claude_code.wiring import HOOKS, this_install
+from recall.hosts.launch import this_install
+from recall.hosts.wiring import HOOKS
 from recall.matching.rule import COLUMNS
 
 CLONE = Path(__file__).resolve().parents[1]

@@ -6,7 +6,7 @@ from recall.build import build, save
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, say
 from recall.project.files import shown_path
-from recall.setup.reach import read_wiring, unreachable_rules
+from recall.setup.wiring_checks import out_of_reach
 
 
 @click.command("build")
@@ -17,7 +17,7 @@ def build_command(context: Context, as_json: bool) -> None:
     project = context.project()
     built = build(project)
     save(project, built)
-    problems = built.problems + unreachable_rules(built.rules, read_wiring(project).hooks, built.config.tools)
+    problems = built.problems + out_of_reach(project, built.rules)
     if as_json:
         listed = [problem._asdict() for problem in problems]
         print_json({"rules": len(built.rules), "muted": len(built.muted), "problems": listed})

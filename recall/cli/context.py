@@ -2,7 +2,8 @@
 
 import os
 
-from recall.project.homes import CURATED_INDEX, Project, find_project
+from recall.hosts import find_project
+from recall.project.homes import CURATED_INDEX, Project
 
 _CLONE_FILES = ("build_index.py", "recall/hook.py", f"index/{CURATED_INDEX}")
 

@@ -4,9 +4,9 @@ import click
 
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, say
+from recall.problems import OK, PROBLEM, WARNING
 from recall.project.files import one_line
 from recall.setup.doctor import examine, last_calls
-from recall.setup.findings import OK, PROBLEM, WARNING
 
 _COLOURS = {OK: "green", WARNING: "yellow", PROBLEM: "red"}
 

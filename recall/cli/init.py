@@ -1,3 +1,5 @@
+"""`recall init` and `recall uninstall`."""
+
 import json
 import os
 
@@ -6,15 +8,18 @@ import click
 from recall.build import build, save
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, say
+from recall.hosts import DEFAULT, FOLDERS, find_project
+from recall.hosts.wiring import Change, Options, entry, wiring_of
 from recall.project.files import shown_path
-from recall.project.homes import Project, find_project
+from recall.project.git import checkout_around
+from recall.project.homes import Project
 from recall.setup import install as setup
-from recall.setup import server
 from recall.setup.doctor import import_offers
 from recall.setup.local_store import check_local_store, keep_memories_locally
 from recall.setup.packs import available_packs
-from recall.setup.reach import read_wiring
+from recall.setup.wiring_checks import wired_hosts
 
+_HOSTS = click.Choice(list(FOLDERS))
 _PHRASES = {
     "create": ("Created {}", "Would create {}"),
     "keep": ("Left {} as it is", "Would leave {} as it is"),
@@ -22,6 +27,7 @@ _PHRASES = {
         "Kept the local settings and skills out of git, in {}",
         "Would keep the local settings and skills out of git, in {}",
     ),
+    "unignore": ("Took recall's lines out of {}", ""),
     "wire": ("Wired the hooks into {}", "Would wire the hooks into {}"),
     "note": ("Noted that choice in {}", "Would note that choice in {}"),
     "unwire": ("Took the hooks out of {}", ""),
@@ -37,6 +43,10 @@ _PHRASES = {
 
 @click.command()
 @click.option("--user", is_flag=True, help="Set up your user home and settings, for every project.")
+@click.option("--host", "hosts", multiple=True, type=_HOSTS, help="The agent to wire. Repeatable. Default: claude.")
+@click.option(
+    "--no-memory", is_flag=True, help="Wire the hooks alone, with no MCP tools and only the skills about rules."
+)
 @click.option("--pack", "packs", multiple=True, type=click.Choice(list(available_packs())), help="Copy in these rules.")
 @click.option("--local-store", is_flag=True, help="Keep this project's memories in its .recall/, out of git.")
 @click.option("--resident", is_flag=True, help="Let the MCP server match calls, so that no process starts for each.")
@@ -46,26 +56,39 @@ _PHRASES = {
 def init(
     context: Context,
     user: bool,
+    hosts: tuple[str, ...],
+    no_memory: bool,
     packs: tuple[str, ...],
     local_store: bool,
     resident: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Make the project's home, and wire the hooks and the MCP server into Claude Code."""
+    """Make the project's home, and wire the hooks, the MCP server and the skills into an agent."""
     project = Project(os.path.abspath(context.root)) if context.root else find_project()
     if local_store and user:
         raise click.UsageError("--local-store is for one project; leave out --user")
+    hosts = tuple(dict.fromkeys(hosts or [DEFAULT]))
+    if resident and (no_memory or DEFAULT not in hosts):
+        raise click.UsageError(f"--resident needs the MCP server of --host {DEFAULT}; leave out --resident")
     if local_store:
         check_local_store(project)
-    changes = setup.install(project, user=user, packs=packs, resident=resident, dry_run=dry_run)
+    changes = setup.install(
+        project, user=user, packs=packs, resident=resident, dry_run=dry_run, hosts=hosts, with_memory=not no_memory
+    )
     if local_store:
         changes += keep_memories_locally(Project(project.root), dry_run=dry_run)
-    registered, trouble = server.register(project, user=user, dry_run=dry_run)
-    about_server = {"registered": not trouble, "trouble": trouble or None, "entry": server.entry()}
-    _report(changes + registered, project, dry_run, as_json, server=about_server)
-    if trouble and not as_json:
-        _explain_registration(trouble, resident)
+    outcomes = [wiring_of(name).register(project, Options(user, not no_memory), dry_run) for name in hosts]
+    changes += [change for outcome in outcomes for change in outcome.changes]
+    trouble = "; ".join(outcome.trouble for outcome in outcomes if outcome.trouble)
+    about_server = {"registered": not (trouble or no_memory), "trouble": trouble or None, "entry": entry()}
+    warnings = [warning for name in hosts for warning in _warnings(name, project, user)]
+    _report(changes, project, dry_run, as_json, server=about_server, warnings=warnings)
+    if not as_json:
+        if trouble:
+            _explain_registration(trouble, resident)
+        for warning in warnings:
+            say(warning)
     if dry_run:
         return
     project = Project(project.root)
@@ -81,31 +104,45 @@ def init(
 
 @click.command()
 @click.option("--user", is_flag=True, help="Take the hooks out of your user settings.")
+@click.option("--host", "hosts", multiple=True, type=_HOSTS, help="Only from this agent. Repeatable. Default: all.")
 @json_option
 @click.pass_obj
-def uninstall(context: Context, user: bool, as_json: bool) -> None:
-    """Take the hooks and the MCP server out of Claude Code's settings. Rules and memories stay."""
+def uninstall(context: Context, user: bool, hosts: tuple[str, ...], as_json: bool) -> None:
+    """Take the hooks and the MCP server out of the agents' settings. Rules and memories stay."""
     project = find_project(context.root)
-    changes = setup.uninstall(project, user=user)
-    unregistered, trouble = server.unregister(project, user=user)
-    changes += unregistered
+    changes = setup.uninstall(project, user=user, hosts=hosts)
+    outcomes = [wiring_of(name).unregister(project, user) for name in hosts or FOLDERS]
+    changes += [change for outcome in outcomes for change in outcome.changes]
+    trouble = "; ".join(outcome.trouble for outcome in outcomes if outcome.trouble)
     _report(changes, project, False, as_json, server={"trouble": trouble or None})
     if not as_json:
         if trouble:
             say(f"The MCP server is still registered: {trouble}")
         say("Your rules and memories are still there." if changes else "There were no hooks to take out.")
-        for file in dict.fromkeys(hook.file for hook in read_wiring(project).hooks):
+        left = [wiring for wiring in wired_hosts(project) if wiring.host.name in (hosts or FOLDERS)]
+        for file in dict.fromkeys(hook.file for wiring in left for hook in wiring.wired_hooks(project)):
             say(f"The hooks are also wired in {file}; `recall uninstall{'' if user else ' --user'}` takes those out.")
+
+
+def _warnings(host: str, project: Project, user: bool) -> list[str]:
+    wiring, checkout = wiring_of(host), checkout_around(project.root)
+    warnings = [wiring.advice(project, user)]
+    if host != DEFAULT and not wiring.program_path():
+        warnings.append(f"`{wiring.program}` is not on the path. The wiring is ready for when it is.")
+    if not user and checkout and checkout.is_linked and checkout.main_top == checkout.top:
+        remedy = "Run `recall init` in each, or `recall init --user` once"
+        warnings.append(f"This is a worktree of a bare repository, and its siblings are not covered. {remedy}.")
+    return [warning for warning in warnings if warning]
 
 
 def _explain_registration(trouble: str, resident: bool) -> None:
     say(f"The MCP server is not registered: {trouble}")
     if resident:
         say("Until it is, the resident hook shows no lesson.")
-    say(f"Its entry, for any MCP host: {json.dumps(server.entry())}")
+    say(f"Its entry, for any MCP host: {json.dumps(entry())}")
 
 
-def _report(changes: list[setup.Change], project: Project, dry_run: bool, as_json: bool, **more: object) -> None:
+def _report(changes: list[Change], project: Project, dry_run: bool, as_json: bool, **more: object) -> None:
     if as_json:
         print_json({"dry_run": dry_run, "changes": [change._asdict() for change in changes], **more})
         return

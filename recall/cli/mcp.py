@@ -3,6 +3,7 @@ import os
 import click
 
 from recall.cli.context import Context
+from recall.hosts import host_named
 from recall.server.wire import Wire
 
 
@@ -14,5 +15,5 @@ def mcp(context: Context) -> None:
     from recall.server.app import serve
 
     if context.root:
-        os.environ["CLAUDE_PROJECT_DIR"] = os.path.abspath(context.root)
+        os.environ[host_named().project_variable] = os.path.abspath(context.root)
     serve(wire)

@@ -1,15 +1,19 @@
 """`recall backtest` and `recall stats`."""
 
 import math
+from collections import Counter
 
 import click
 
 from recall.build import build
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, print_table, progress, say
-from recall.hosts.claude_code.files import projects_folder
+from recall.cli.rules.cells import LIMITS, cell_options, given
+from recall.hosts import DEFAULT
 from recall.hosts.transcripts import Reader, find_transcripts
+from recall.hosts.transcripts.formats import formats
 from recall.matching.rule import Rule
+from recall.matching.trigger import Trigger
 from recall.measuring.backtest import EXAMPLES, Backtest, RuleResult, backtest
 from recall.measuring.outcomes import settle
 from recall.measuring.stats import RuleStats, Stats, read_stats, shown_in
@@ -21,33 +25,30 @@ from recall.sources.trigger_guess import with_guessed_on
 
 
 @click.command("backtest")
-@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True))
+@click.argument("places", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True))
 @click.option("--rule", "ids", metavar="ID", multiple=True, help="Only this rule, even if muted. Can be repeated.")
-@click.option("--pattern", help="A candidate pattern, in place of the index.")
-@click.option("--on", default="", help="With --pattern: where to look. Default: as `recall add` would choose.")
-@click.option("--unless", default="", help="With --pattern: text that cancels the match.")
-@click.option("--paths", "globs", default="", help="With --pattern: globs of the files that it is limited to.")
+@cell_options("pattern", *LIMITS)
 @click.option("--examples", type=click.IntRange(0), default=EXAMPLES, show_default=True, help="For each rule.")
 @json_option
 @click.pass_obj
 def backtest_command(
     context: Context,
-    paths: tuple[str, ...],
+    /,
+    places: tuple[str, ...],
     ids: tuple[str, ...],
-    pattern: str | None,
-    on: str,
-    unless: str,
-    globs: str,
     examples: int,
     as_json: bool,
+    **cells: str | None,
 ) -> None:
-    """Replay rules over the project's past transcripts, or over those at each PATH. It changes nothing."""
-    if (pattern is None and (on or unless or globs)) or (pattern is not None and ids):
-        raise click.UsageError("--on, --unless and --paths go with --pattern, and --rule goes without it")
+    """Replay rules over the project's past transcripts, or those at each PATH. With --pattern, try a candidate."""
+    pattern = cells["pattern"]
+    if (pattern is None and any(cells.values())) or (pattern is not None and ids):
+        raise click.UsageError(
+            "--on, --unless, --paths, --only-if and --rearm go with --pattern, and --rule goes without it"
+        )
     project = context.project()
-    cells = {"pattern": pattern or "", "on": on, "unless": unless, "paths": globs}
-    rules = _indexed(project, ids) if pattern is None else [_candidate(project, cells)]
-    files, reader = find_transcripts(project, paths), Reader()
+    rules = _indexed(project, ids) if pattern is None else [_candidate(project, given(cells))]
+    files, reader = find_transcripts(project, places), Reader(with_turns=True)
     with progress("Replaying", reader.unread_bytes(files)) as advance:
         found = backtest(project, rules, reader.read(files, advance), examples)
     print_problems([Problem(path, 0, "it cannot be read; check its permissions") for path in reader.unreadable])
@@ -56,10 +57,10 @@ def backtest_command(
         print_json({"transcripts": len(files), **found._asdict(), "rules": [result.as_json() for result in results]})
     elif found.sessions:
         _print_backtest(found, results, lists_silent=bool(ids or pattern))
-    elif paths:
-        say("No calls or prompts were found there. Claude Code's transcripts are files that end in .jsonl.")
+    elif places:
+        say("No calls or prompts were found there. A transcript is a file that ends in .jsonl.")
     else:
-        say(f"No transcripts of this project are in {projects_folder()}. Name others: recall backtest PATH")
+        say(f"No transcripts of this project are in {formats()[DEFAULT].folder()}. Name others: recall backtest PATH")
 
 
 def _indexed(project: Project, ids: tuple[str, ...]) -> list[Rule]:
@@ -90,22 +91,32 @@ def _print_backtest(found: Backtest, results: list[RuleResult], lists_silent: bo
     for result in results:
         if result.firings or lists_silent:
             _describe(result, found)
-    if not lists_silent and (silent := sum(not result.firings for result in results)):
+    if not lists_silent and (silent := [result.rule for result in results if not result.firings]):
         say("")
-        say(f"{counted(silent, 'rule')} would never have fired.")
+        say(f"{counted(len(silent), 'rule')} would never have fired:")
+        for rule in silent[:_ROWS_FOR_PEOPLE]:
+            say(f"  {rule.id}  `{rule.pattern}`")
+        if len(silent) > _ROWS_FOR_PEOPLE:
+            say(f"  and {len(silent) - _ROWS_FOR_PEOPLE} more, which --json lists")
+    for advice in found.advice:
+        say(f"Note: {advice}.")
 
 
 def _describe(result: RuleResult, found: Backtest) -> None:
     rule, calls = result.rule, result.outcomes.total()
     say("")
-    say(f"{rule.id}  `{rule.pattern}` (on={rule.on})")
+    say(f"{rule.id}  `{rule.pattern}` ({', '.join(filter(None, [f'on={rule.on}', Trigger.of(rule).limits()]))})")
     if not result.firings:
         say("  would never have fired")
         return
     failures = f"; {result.failed} failed; {_share(calls / found.calls)} of all calls" if calls else ""
     say(f"  {counted(result.firings, 'firing')} in {counted(result.sessions, 'session')}{failures}")
+    kind = "stop" if "stop" in rule.triggers else "prompt"
     for example in result.examples:
-        say(f"    {example.session[:8]}  {example.outcome or 'prompt':<9}  {example.text}")
+        text = example.text.replace(example.matched, f"«{example.matched}»", 1) if example.matched else example.text
+        say(f"    {example.session[:8]}  {example.outcome or kind:<9}  {text}")
+        if example.reason:
+            say(f"      {example.reason}")
 
 
 def _share(fraction: float) -> str:
@@ -140,6 +151,9 @@ def _print_stats(found: Stats, lists_all: bool) -> None:
     totals, fired = found.totals, [rule for rule in found.rules if rule.firings]
     shown = f"{counted(totals.firings, 'lesson')} shown in {counted(totals.sessions, 'session')}"
     say(f"{shown}, {totals.pauses} as a pause, for {totals.characters:,} characters of context.")
+    hosts = Counter(session.host for session in found.sessions)
+    if hosts:
+        say("Sessions by host: " + ", ".join(f"{host} {count}" for host, count in hosts.most_common()) + ".")
     listed = found.rules if lists_all else fired[:_ROWS_FOR_PEOPLE]
     print_table(("id", "pattern", "firings", "sessions", "characters", "what followed"), map(_row, listed))
     if left_out := len(found.rules) - len(listed):
@@ -154,7 +168,9 @@ def _print_stats(found: Stats, lists_all: bool) -> None:
 
 def _row(rule: RuleStats) -> list[object]:
     outcomes = ", ".join(f"{count} {_in_words(name)}" for name, count in rule.outcomes.items())
-    pattern = rule.cells["pattern"] + " (not in the index)" * (not rule.active) if rule.cells["pattern"] else _A_MEMORY
+    pattern = (
+        rule.cells["pattern"] + ("" if rule.active else " (not in the index)") if rule.cells["pattern"] else _A_MEMORY
+    )
     return [rule.cells["id"], pattern, rule.firings, rule.sessions, rule.characters, outcomes]
 
 

@@ -1,1 +1,1 @@
-"""What happens at each event of a session: dedup, switches, the audit log and the wording."""
+"""What happens at each event of a session. A handler takes an `Event` and returns a `Reply`."""

@@ -1,51 +1,63 @@
 """Hands a payload to its event's handler. The one place where a hook's errors are caught."""
 
-from recall.hosts.claude_code.payloads import Payload, parse_payload
-from recall.project.homes import Project, find_project
+from recall import serve_moved_names
+from recall.hosts import base, call_mark, host_named
+from recall.hosts.base import Event, Reply
+from recall.project.homes import project_around
+from recall.project.state import SESSIONS, State, digest
 from recall.session import switches
 
-EVENTS_BY_HOOK = {
-    "pre_tool_use": ("PreToolUse",),
-    "post_tool_use": ("PostToolUse", "PostToolUseFailure"),
-    "user_prompt_submit": ("UserPromptSubmit",),
-    "session_start": ("SessionStart", "SubagentStart"),
-    "pre_compact": ("PreCompact",),
-    "session_end": ("SessionEnd",),
+_HANDLERS = {
+    "pre_tool_use": "tool_call",
+    "post_tool_use": "tool_call",
+    "stop": "tool_call",
+    "user_prompt_submit": "prompt",
+    "pre_compact": "session_end",
 }
+"""The module for each hook, where it has another name."""
 
 
-def respond(hook: str, data: bytes, clone: str = "") -> str:
-    """The reply to one payload. A fault is recorded for `recall doctor`, and the reply is then silence."""
-    silence = "" if hook == "pre_compact" else "{}"
+def respond(hook: str, data: bytes, clone: str = "", *, is_resident: bool = False) -> str:
+    """The reply to one payload. A fault is recorded for `recall doctor`, and the reply is then silence.
+
+    `hook` is a script's name, or for a host other than the default `HOST:SCRIPT:PLACE`. The place tells wirings apart.
+    """
+    name, script = hook.split(":")[:2] if ":" in hook else ("", hook)
+    host, kinds = host_named(name), base.KINDS_BY_SCRIPT[script]
     if switches.is_off_in_environment():
-        return silence
+        return host.silence(kinds[0])
     project = None
     try:
-        payload = parse_payload(data, EVENTS_BY_HOOK[hook])
-        project = find_project(cwd=payload.cwd, clone=clone)
-        reply = _handle(hook, project, payload)
-        project.state.mark_call(payload.event)
+        event = host.parse(base.read_payload(data), kinds)
+        if event is None:
+            return host.silence(kinds[0])
+        project = project_around(event.launch_folder or event.cwd, clone)
+        project.is_resident = is_resident
+        reply: Reply = __import__(f"recall.events.{_HANDLERS.get(script, script)}", fromlist=["handle"]).handle(
+            project, event
+        )
+        if host.defers_notes:
+            _pass_on_notes(project.state, event, reply)
+        project.state.mark_call(call_mark(host.name, event.kind))
+        return host.render(event.kind, reply)
     except Exception as error:
         from recall.session import faults
 
-        faults.record((project or find_project(clone=clone)).state, hook, error)
-        return silence
-    return reply or silence
+        faults.record((project or project_around(host.launch_folder(), clone)).state, script, error)
+        return host.silence(kinds[0])
 
 
-def _handle(hook: str, project: Project, payload: Payload) -> str:
-    if hook == "session_start":
-        from recall.events import session_start
+def _pass_on_notes(state: State, event: Event, reply: Reply) -> None:
+    """Keep a note that the host would drop now, and add those that were kept to one that it will show."""
+    name = f"{SESSIONS}/{digest(event.session_id, event.agent_id)}.notes"
+    if reply.note and not event.can_note:
+        with state.lock():
+            state.append(name, f"{reply.note}\n\n".encode(errors="replace"))
+        reply.note = ""
+    elif event.can_note and event.kind in (*base.CALL_ENDS, base.PROMPT) and state.has(name):
+        with state.lock():
+            reply.note = (state.read(name).decode(errors="replace") + reply.note).strip()
+            state.remove(name)
 
-        return session_start.handle(project, payload)
-    if hook in ("pre_compact", "session_end"):
-        from recall.events import session_end
 
-        return session_end.handle(project, payload)
-    if hook == "user_prompt_submit":
-        from recall.events import prompt
-
-        return prompt.handle(project, payload)
-    from recall.events import tool_call
-
-    return tool_call.handle(project, payload)
+serve_moved_names(__name__)

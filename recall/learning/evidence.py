@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from recall import serve_moved_names
+
 
 class Result(StrEnum):
     WORKED = "worked"
@@ -50,3 +52,6 @@ class SessionEvidence(NamedTuple):
 
     def keys(self) -> set[str]:
         return {run.key for run in self.runs} | {remark.key for remark in self.remarks}
+
+
+serve_moved_names(__name__)

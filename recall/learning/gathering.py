@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from recall.hosts.claude_code.payloads import WRITING_TOOLS
+from recall.hosts.base import POWERSHELL, WRITING_TOOLS
 from recall.hosts.transcripts import Call, Outcome, Prompt, Step
 from recall.learning.complaints import read_complaint
 from recall.learning.evidence import Remark, Result, Run
@@ -44,7 +44,7 @@ def _run(call: Call, follows_an_edit: bool) -> Run:
     trouble, complaint = read_complaint(call.output) if has_failed else ("", "")
     result = Result.FAILED if has_failed else Result.HIDDEN if _HIDES_FAILURE.search(call.command) else Result.WORKED
     place = digest(call.id, call.command), call.session, call.agent, call.time
-    return Run(*place, _kept(call.command), call.tool == "PowerShell", result, trouble, complaint, follows_an_edit)
+    return Run(*place, _kept(call.command), call.tool == POWERSHELL, result, trouble, complaint, follows_an_edit)
 
 
 def _instructions(step: Step, message: str) -> Iterator[Remark]:

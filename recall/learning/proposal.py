@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
+from recall.hosts.base import BASH, POWERSHELL
 from recall.learning.evidence import Remark, Run
-from recall.matching.rule import Rule
+from recall.matching.trigger import Trigger
 
 WAITING, ACCEPTED, REJECTED = "waiting", "accepted", "rejected"
 MISTAKE, REJECTION, INSTRUCTION = "mistake", "rejection", "instruction"
@@ -28,7 +29,7 @@ class Evidence:
 
     @classmethod
     def of_run(cls, run: Run, fix: str = "") -> "Evidence":
-        tool = "PowerShell" if run.is_powershell else "Bash"
+        tool = POWERSHELL if run.is_powershell else BASH
         return cls(run.key, run.session, run.time, tool, run.command, run.complaint, fix)
 
     @classmethod
@@ -44,15 +45,6 @@ class Backtest:
     failed: int = 0
     worked: int = 0
     """The rest were piped into something that hides a failure."""
-
-
-class Trigger(NamedTuple):
-    pattern: str = ""
-    on: str = ""
-    unless: str = ""
-
-    def as_rule(self) -> Rule:
-        return Rule(self.pattern, "", "", "", self.on, self.unless)
 
 
 @dataclass(frozen=True)

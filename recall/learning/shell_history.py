@@ -10,10 +10,11 @@ from functools import cache, cached_property
 from itertools import islice
 
 from recall.learning.evidence import Result, Run
-from recall.learning.proposal import Backtest, Trigger
+from recall.learning.proposal import Backtest
 from recall.matching.shell.commands import Command, Script
 from recall.matching.shell.patterns import CommandPattern, PatternError
 from recall.matching.shell.programs import Programs, base_name
+from recall.matching.trigger import Trigger
 from recall.text.words import without_quoting
 
 _PIECES_PER_WORD = 12
@@ -136,9 +137,12 @@ class ShellHistory:
             pattern = CommandPattern(trigger.pattern, self.programs)
         except PatternError:
             return
-        program, *arguments = map(without_quoting, [pattern.program_literal(), *pattern.argument_literals()])
+        program, (arguments, *other_spellings) = (
+            without_quoting(pattern.program_literals()[0]),
+            pattern.argument_literals(),
+        )
         runs = self._runs_holding(program) if runs is None else runs
-        for literal in [*arguments, program]:
+        for literal in map(without_quoting, [program] if other_spellings else [*arguments, program]):
             runs = [run for run in runs if literal in self._unquoted(run.command)]
         exceptions = trigger.as_rule().exceptions
         yield from (run for run in runs if any(pattern.finds(step.command, exceptions) for step in self.steps_of(run)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recall import __version__
 from recall.build import build
-from recall.hosts.claude_code.payloads import READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from recall.hosts.base import BASH, POWERSHELL, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
 from recall.learning import archive
 from recall.learning.mistakes import propose_for_mistakes
 from recall.learning.proposal import INSTRUCTION, REJECTION, WAITING, Evidence, Proposal, best_first, plain_words
@@ -52,7 +52,7 @@ class Coverage:
         if proposal.on != "command":
             return (proposal.pattern, proposal.on) in self._triggers
         shorter = proposal.pattern.rpartition(" ")[0]
-        return self._tells_apart(Evidence("", "", "", "Bash", proposal.pattern, fix=shorter))
+        return self._tells_apart(Evidence("", "", "", BASH, proposal.pattern, fix=shorter))
 
     def _tells_apart(self, item: Evidence) -> bool:
         """A rule that fires on the working variant too is about something else."""
@@ -69,7 +69,7 @@ def _actions(item: Evidence) -> Iterator[Action]:
     call.tool, call.texts = item.tool, [item.call]
     call.reads, call.writes = item.tool in READING_TOOLS, item.tool in WRITING_TOOLS
     if item.tool in SHELL_TOOLS:
-        call.command, call.is_powershell = item.call, item.tool == "PowerShell"
+        call.command, call.is_powershell = item.call, item.tool == POWERSHELL
     elif call.reads or call.writes:
         call.file = item.call
     result.failed, result.output = True, item.error

@@ -13,10 +13,13 @@ from typing import NamedTuple
 
 from recall import fastjson
 from recall.matching import globs, keywords
+from recall.matching.conditions import ConditionError, parse_condition, watch_rules
 from recall.matching.index import MAGIC, PIECE, checksum
-from recall.matching.rule import COLUMNS, Rule
+from recall.matching.match import stop_choices
+from recall.matching.rule import FIELDS, STOP, Rule
 from recall.matching.shell.patterns import CommandPattern, PatternError
-from recall.matching.shell.programs import Programs
+from recall.matching.shell.programs import Programs, shared_programs
+from recall.project.state import digest
 from recall.text.words import fold, without_quoting
 
 
@@ -36,11 +39,24 @@ def anchors_of(rule: Rule, programs: Programs) -> list[Anchor]:
     try:
         for glob in globs.split_list(rule.paths) if rule.paths else ():
             globs.expand_braces(glob)
+        if rule.only_if:
+            _check_condition(rule, programs)
         if rule.is_regex:
             return _regex_anchors(rule)
         return [anchor for trigger in rule.triggers for anchor in _anchors(trigger, rule.pattern, programs)]
-    except (globs.GlobError, PatternError) as error:
+    except (ConditionError, globs.GlobError, PatternError) as error:
         raise UnusablePatternError(str(error)) from error
+
+
+def _check_condition(rule: Rule, programs: Programs) -> None:
+    states = [clause for clause in parse_condition(rule.only_if) if clause.word in ("branch", "cwd", "subagent")]
+    arguments = [("tool", choice) for clause in states for choice in clause.choices]
+    for trigger, choice in [*arguments, *((watch.on, watch.pattern) for watch in watch_rules([rule]))]:
+        try:
+            _anchors(trigger, choice, programs)
+        except (globs.GlobError, PatternError) as error:
+            reason = str(error).replace("on=command", "it").replace(" or use on=any", "")
+            raise ConditionError(f"only_if cannot use `{choice[:60]}`: {reason}") from error
 
 
 def _regex_anchors(rule: Rule) -> list[Anchor]:
@@ -53,10 +69,10 @@ def _regex_anchors(rule: Rule) -> list[Anchor]:
         Regex(rule.pattern)
     except RegexError as error:
         raise UnusablePatternError(str(error)) from error
-    channels = [trigger if trigger in ("read", "tool", "prompt", "error") else "text" for trigger in rule.triggers]
+    channels = ["text" if trigger in ("any", "command", "content") else trigger for trigger in rule.triggers]
     literals = [fold(literal) for literal in required_literals(rule.pattern)]
     return [
-        Anchor(channel, [literal.removeprefix("/") if channel == "read" else literal])
+        Anchor(channel, [max(literal.split("/"), key=len) if channel in ("path", "read") else literal])
         for channel in dict.fromkeys(channels)
         for literal in literals
     ]
@@ -69,6 +85,10 @@ def _anchors(trigger: str, pattern: str, programs: Programs) -> list[Anchor]:
         return [Anchor("error", [fold(pattern)])]
     if trigger == "prompt":
         return [Anchor("prompt", fold(pattern).split())]
+    if trigger == STOP:
+        if not stop_choices(pattern):
+            raise UnusablePatternError("on=stop needs * or some words, with | between choices")
+        return [Anchor(STOP, [""] if pattern == "*" else choice.split()) for choice in stop_choices(pattern)]
     if trigger == "keywords":
         stems = keywords.stems(pattern)
         if len(stems) < 2:
@@ -76,13 +96,13 @@ def _anchors(trigger: str, pattern: str, programs: Programs) -> list[Anchor]:
         return [Anchor("text", [stem]) for stem in stems]
     if trigger == "command":
         command = CommandPattern(pattern, programs)
-        literals = "\0".join([command.program_literal(), *command.argument_literals()])
-        program, *arguments = without_quoting(fold(literals)).split("\0")
-        return [Anchor("program", [program]), Anchor("argument", arguments or [""])]
+        lists = [("program", [name]) for name in command.program_literals()]
+        lists += [("argument", words) for words in command.argument_literals()]
+        return [Anchor(channel, without_quoting(fold("\0".join(words))).split("\0")) for channel, words in lists]
     return [Anchor(trigger, [fold(literal)]) for literal in globs.required_literals(pattern)]
 
 
-_cells = attrgetter(*COLUMNS)
+_fields = attrgetter(*FIELDS)
 
 
 def compile_index(
@@ -94,17 +114,31 @@ def compile_index(
     wrappers: Sequence[str] = (),
     watched: Mapping[str, str] | None = None,
     manifest: Mapping[str, object] | None = None,
+    unwired: Mapping[str, Sequence[str]] | None = None,
 ) -> bytes:
+    """`unwired` names, for each host, the watches whose events its hooks do not see."""
+    with_history = [rule for rule, _ in rules if rule.needs_history]
+    watches = watch_rules(with_history)
     channels = _file_under_rarest_literals([anchors for _, anchors in rules])
     header = {"stamp": stamp, "enabled": enabled, "pause": pause, "wrappers": [*wrappers], "channels": [*channels]}
+    header |= {"history": bool(with_history), "creation": any(watch.kind == "created" for watch in watches)}
     records = _blobs([_record(rule) for rule, _ in rules])
     parts = [fastjson.dumps(header | {"watched": watched or {}}).encode(), records]
-    parts += [*map(_literal_table, channels.values()), fastjson.dumps(manifest or {}).encode()]
+    parts += [*map(_literal_table, channels.values())]
+    parts += [_compile_watches(watches, wrappers, unwired or {}) if with_history else b""]
+    parts += [fastjson.dumps(manifest or {}).encode()]
     return MAGIC + _blobs([*parts, checksum(b"".join(parts))])
 
 
+def _compile_watches(watches: list[Rule], wrappers: Sequence[str], unwired: Mapping[str, Sequence[str]]) -> bytes:
+    programs = shared_programs(list(wrappers))
+    manifest = {"watches": sorted({watch.id for watch in watches}), "unwired": unwired}
+    anchored = [(watch, anchors_of(watch, programs)) for watch in watches]
+    return compile_index(anchored, stamp=digest(repr(manifest)), wrappers=wrappers, manifest=manifest)
+
+
 def _record(rule: Rule) -> bytes:
-    return _encode("\0".join([*_cells(rule), rule.lesson, "derived" if rule.derived else ""]))
+    return _encode("\0".join(["1" if field is True else field or "" for field in _fields(rule)]))
 
 
 def _file_under_rarest_literals(anchors_by_rule: list[list[Anchor]]) -> dict[str, dict[str, list[int]]]:

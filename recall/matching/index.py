@@ -1,8 +1,8 @@
 """Reads the compiled index in place, touching only the pages that one call needs.
 
 The file is plain data: `MAGIC`, then one list of blobs (see `Blobs`). Blob 0 is a JSON header, blob 1 holds the
-rules, then come one `LiteralTable` for each channel that the header names, a JSON manifest for the events that are not
-calls, and a checksum of all those. `compiler.py` writes it.
+rules, then come one `LiteralTable` for each channel that the header names, the index of what the history watches,
+a JSON manifest for the events that are not calls, and a checksum of all those. `compiler.py` writes it.
 """
 
 from _imp import source_hash
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from recall.matching.rule import Rule
 
 
-MAGIC = b"recall\x00\x01"
+MAGIC = b"recall\x00\x02"
 PIECE = 4
 # Looking up one piece of text costs about a fifth of adding one literal to the automaton.
 _PIECES_PER_LITERAL = 5
@@ -107,7 +107,7 @@ def checksum(data: bytes | memoryview) -> bytes:
 
 
 class Index:
-    def __init__(self, data: "bytes | mmap") -> None:
+    def __init__(self, data: "bytes | memoryview | mmap") -> None:
         if data[: len(MAGIC)] != MAGIC:
             raise DamagedIndexError("it does not start like an index")
         try:
@@ -121,9 +121,13 @@ class Index:
             self.wrappers: list[str] = header["wrappers"]
             self.watched: dict[str, str] = header.get("watched", {})
             """More files whose change makes it stale, and what they looked like."""
+            self.keeps_history: bool = header["history"]
+            self.watches_creation: bool = header["creation"]
             self._channels: list[str] = header["channels"]
         except (LookupError, TypeError, ValueError) as error:
             raise DamagedIndexError("it is cut short or overwritten") from error
+
+        self._watches: Index | None = None
 
     def __len__(self) -> int:
         return self._rules.count
@@ -136,6 +140,15 @@ class Index:
     def manifest(self) -> "Any":
         return fastjson.loads(self._parts.text(self._parts.count - 2))
 
+    def watches(self) -> "Index":
+        """What the history must notice, as rules: see `conditions.watch_rules`."""
+        if self._watches is None:
+            self._watches = self._open_part(self._parts[self._parts.count - 3])
+        return self._watches
+
+    def _open_part(self, data: memoryview) -> "Index":
+        return Index(data)
+
     def has(self, channel: str) -> bool:
         return channel in self._channels
 
@@ -144,10 +157,10 @@ class Index:
         return LiteralTable(self._parts[2 + self._channels.index(channel)]).select(folded_text)
 
     def rule(self, number: int) -> "Rule":
-        from recall.matching.rule import Rule
+        from recall.matching.rule import FIELDS, Rule
 
-        pattern, kind, source, rule, on, unless, paths, mode, id, lesson, derived = self._rules.text(number).split("\0")
-        return Rule(pattern, kind, source, rule, on, unless, paths, mode, id, lesson, bool(derived))
+        fields: Any = dict(zip(FIELDS, self._rules.text(number).split("\0"), strict=True))
+        return Rule(**fields)
 
     def rules(self) -> "list[Rule]":
         return [self.rule(number) for number in range(len(self))]
@@ -159,34 +172,56 @@ class Index:
 
 
 def find_matches(index: Index, action: Action) -> "list[Match]":
-    """Every match, the most pressing first: pauses, then curated before derived, then the longer pattern."""
+    """The matches of the rules that have no condition, the most pressing first."""
+    return [match for match in find_places(index, action) if not match.rule.only_if]
+
+
+def find_places(index: Index, action: Action, every_place: bool = False) -> "list[Match]":
+    """Where rules' patterns are: pauses first, then curated before derived, then the longer pattern.
+
+    A rule with a condition comes once for each place, as that may hold at one and not at another.
+    """
     candidates = candidates_for(index, action)
     if not candidates:
         return []
-    from recall.matching.match import match_rule
+    from recall.matching.match import places_of
 
-    checked = (match_rule(index.rule(number), action, index.wrappers) for number in sorted(candidates))
-    matches = [match for match in checked if match]
+    matches = []
+    for rule in map(index.rule, sorted(candidates)):
+        for match in places_of(rule, action, index.wrappers):
+            matches.append(match)
+            if not (every_place or rule.only_if):
+                break
     return sorted(matches, key=lambda match: (not match.pauses, match.rule.derived, -len(match.rule.pattern)))
 
 
 def candidates_for(index: Index, action: Action) -> set[int]:
     """The numbers of the rules that could match."""
-    fields = {
-        "text": action.texts,
-        "path": [action.file] if action.writes else [],
-        "read": [action.file] if action.reads else [],
-        "tool": [action.tool],
-        "prompt": [action.prompt],
-        "error": [action.output],
-    }
     found: set[int] = set()
-    for channel, texts in fields.items():
-        if any(texts) and index.has(channel):
-            found |= index.select(channel, "\n".join(map(action.folded, texts)))
-    if action.tool and action.command and index.has("program"):
-        # Parsing waits until the text holds both a rule's program and its rarest word.
-        text = without_quoting(action.folded(action.command))
-        if named := index.select("program", text):
-            found |= named & index.select("argument", text)
+    for part in (action, *action.parts):
+        fields = {
+            "text": part.texts,
+            "path": [part.file, *part.texts[:1]] if part.writes else (),
+            "read": [part.file] if part.reads else (),
+            "tool": [part.tool],
+            "prompt": [part.prompt],
+            "error": [part.output],
+            "stop": [part.reply, " "] if part.stops else (),
+        }
+        for channel, texts in fields.items():
+            if any(texts) and index.has(channel):
+                found |= index.select(channel, "\n".join(map(part.folded, texts)))
+    return found | _candidates_for_the_shell(index, action) if action.tool and action.command else found
+
+
+def _candidates_for_the_shell(index: Index, action: Action) -> set[int]:
+    """Parsing waits until the text holds a rule's program and its rarest word, or a piece of a rule's path."""
+    text = without_quoting(action.folded(action.command))
+    named = index.select("program", text) if index.has("program") else set()
+    found = named & index.select("argument", text) if named else named
+    for channel in ("path", "read"):
+        if index.has(channel) and action.shell_may(write=channel == "path"):
+            found |= index.select(channel, f"{action.folded(action.cwd)}\n{text}")
+    if "\\" in action.command and index.has("text") and action.shell_may(write=True):
+        found |= index.select("text", action.folded(action.command).replace("\\", ""))
     return found

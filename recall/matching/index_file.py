@@ -4,7 +4,7 @@ import mmap
 import os
 
 from recall import __version__
-from recall.matching.index import DamagedIndexError, Index
+from recall.matching.index import MAGIC, DamagedIndexError, Index
 from recall.project.homes import HOME_NAME, PACKAGE, Project
 from recall.project.state import digest
 
@@ -15,7 +15,7 @@ OWN_STORE, TEAM_COPY, TRIGGERS_SUFFIX = "memory", "team", ".triggers"
 
 def file_name(project: Project) -> str:
     """One index for each project and install, as many can share the user's state."""
-    return f"{PREFIX}{digest(project.root, PACKAGE)}.bin"
+    return f"{PREFIX}{digest(project.root, PACKAGE, MAGIC.hex())}.bin"
 
 
 def stamp(project: Project) -> str:
@@ -34,29 +34,49 @@ def stamp(project: Project) -> str:
     return "\n".join([__version__, project.root, server, *map(describe, watched)])
 
 
-def _mapped(file: int) -> Index:
-    return Index(mmap.mmap(file, 0, access=mmap.ACCESS_READ))
+def was_built_here(index: Index, project: Project) -> bool:
+    """Whether this very install made it, however the rules have changed since."""
+    return index.stamp.split("\n")[:4] == stamp(project).split("\n")[:4]
 
 
-read_index = _mapped
-"""The MCP server puts its own here, which keeps the index from call to call."""
+_kept: dict[tuple[int, ...], Index] = {}
+_MOST_KEPT = 4
+
+
+def _kept_in_memory(file: int) -> Index:
+    """A copy and not a map, as a mapped file that someone cuts short would kill the server."""
+    from recall.matching.warm_index import WarmIndex
+
+    status = os.fstat(file)
+    identity = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    if identity not in _kept:
+        if len(_kept) >= _MOST_KEPT:
+            _kept.clear()
+        with open(file, "rb", closefd=False) as source:
+            _kept[identity] = WarmIndex(source.read())
+    return _kept[identity]
 
 
 def open_index(project: Project) -> Index | None:
     """The saved index, or None if it is missing or stale. Raises DamagedIndexError."""
+    index = last_saved(project)
+    return index if index is not None and index.stamp == stamp(project) and is_unchanged(index.watched) else None
+
+
+def last_saved(project: Project) -> Index | None:
     try:
         file = project.state.open(file_name(project))
     except OSError:
         return None
     try:
-        index = read_index(file)
+        index = _kept_in_memory(file) if project.is_resident else Index(mmap.mmap(file, 0, access=mmap.ACCESS_READ))
     except DamagedIndexError:
         raise
     except (OSError, ValueError) as error:
         raise DamagedIndexError("it is empty or not a file") from error
     finally:
         os.close(file)
-    return index if index.stamp == stamp(project) and is_unchanged(index.watched) else None
+    return index
 
 
 def is_unchanged(watched: dict[str, str]) -> bool:

@@ -1,18 +1,10 @@
 """The `keywords` trigger: several of a pattern's words, close together."""
 
-from recall.text.words import fold, is_word_char, positions
+from recall.text.words import fold, is_word_char, positions, stem
 
 # Any long file holds a few given words somewhere, so they must stand within this many characters.
 WINDOW = 300
-_ENDINGS = ("ing", "ies", "ied", "ed", "es", "s", "e", "y")
-_SHORTEST_STEM = 4
-
-
-def stem(word: str) -> str:
-    for ending in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM and not word.endswith("ss"):
-            return word[: -len(ending)]
-    return word
+_LONGEST_ENDING = len("pings")
 
 
 def stems(pattern: str) -> list[str]:
@@ -39,14 +31,13 @@ def found_together(pattern: str, folded_text: str) -> list[str]:
 
 
 def _is_word(word: str, start: int, text: str) -> bool:
-    """Whether the stem is a word here, give or take an ending. `_` parts words, as in `drop_column`."""
-    end = start + len(word)
+    """Whether the stem is that of the word here. `_` parts words, as in `drop_column`."""
     if _joins(word[0]) and _joins(text[start - 1 : start]):
         return False
-    return not _joins(word[-1]) or any(
-        text.startswith(ending, end) and not _joins(text[end + len(ending) : end + len(ending) + 1])
-        for ending in ("", *_ENDINGS)
-    )
+    end = start + len(word)
+    while _joins(word[-1]) and _joins(text[end : end + 1]) and end - start <= len(word) + _LONGEST_ENDING:
+        end += 1
+    return end == start + len(word) or stem(text[start:end]) == word
 
 
 def _joins(char: str) -> bool:

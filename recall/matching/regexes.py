@@ -43,6 +43,10 @@ class Regex:
     def finds(self, text: str) -> bool:
         return self._compiled.search(_encode(text), 0, self._reach) is not None
 
+    def first_in(self, text: str) -> str:
+        found = self._compiled.search(_encode(text), 0, self._reach)
+        return str(found[0].decode(errors="replace")) if found else ""
+
     def is_more_often_in(self, new: str, old: str, deadline: float) -> bool:
         before = self._compiled.finditer(_encode(old), 0, self._reach)
         after = self._compiled.finditer(_encode(new), 0, self._reach)
@@ -82,6 +86,7 @@ def _fields(trigger: str, action: Action) -> tuple[str, list[tuple[str, str]]]:
         "read": (f"the path {action.file}", [action.file, "/" + action.file] if action.reads and action.file else []),
         "tool": (f"the tool name {action.tool}", [action.tool]),
         "prompt": ("the prompt", [action.prompt]),
+        "stop": ("the reply", [action.reply]),
         "error": ("the error" if action.failed else "the output", [action.output]),
     }[trigger]
     return where, [("", text) for text in texts]

@@ -1,8 +1,27 @@
-"""A rule: one trigger and the lesson that it shows."""
+"""A rule: one trigger and the lesson that it shows. Its columns are declared here and nowhere else."""
 
-COLUMNS = ("pattern", "kind", "source", "rule", "on", "unless", "paths", "mode", "id")
 NOTE, PAUSE = "note", "pause"
-REGEX = "regex"
+REGEX, STOP = "regex", "stop"
+PER_SESSION, PER_TURN, PER_CALL = REARMS = ("session", "turn", "call")
+POSSIBLY_RELATED = "possibly related"
+PROJECT_HOME, USER_HOME = "project", "user"
+
+COLUMN_HELP = {
+    "pattern": "What to look for.",
+    "kind": "A free label.",
+    "source": "Where the lesson came from.",
+    "rule": "The lesson.",
+    "on": "Where to look: any, command, path, content, read, tool, keywords, prompt, error or stop; add regex for one.",
+    "unless": "Text that cancels the match, with | between alternatives.",
+    "paths": "Globs of the files that the rule is limited to.",
+    "mode": "note tells the model; pause also stops the call once.",
+    "id": "A name for the rule.",
+    "only_if": "The circumstances, such as: not ran pytest since edited *.py",
+    "rearm": "When the lesson comes again: session, turn or call.",
+}
+"""In the order of a TSV with no header. The command line, the index and the dashboard's form follow from it."""
+COLUMNS = tuple(COLUMN_HELP)
+FIELDS = (*COLUMNS, "lesson", "derived", "home")
 
 
 def card_source(id: str) -> str:
@@ -11,13 +30,9 @@ def card_source(id: str) -> str:
 
 
 class Rule:
-    """The cells of a TSV row, and what the build adds to them.
+    """The cells of a TSV row, and what the build adds to them. A plain class, as `dataclasses` is slow to import."""
 
-    `lesson` is a hash shared by the rules that say the same thing, and is what dedup counts.
-    `derived` marks a rule that nobody wrote as a row. A plain class, as `dataclasses` is slow to import.
-    """
-
-    __slots__ = ("derived", "id", "kind", "lesson", "mode", "on", "paths", "pattern", "rule", "source", "unless")
+    __slots__ = FIELDS
 
     def __init__(
         self,
@@ -32,18 +47,19 @@ class Rule:
         id: str = "",
         lesson: str = "",
         derived: bool = False,
+        *,
+        only_if: str = "",
+        rearm: str = "",
+        home: str = "",
     ) -> None:
-        self.pattern = pattern
-        self.kind = kind
-        self.source = source
-        self.rule = rule
-        self.on = on
-        self.unless = unless
-        self.paths = paths
-        self.mode = mode
-        self.id = id
+        self.pattern, self.kind, self.source, self.rule, self.on = pattern, kind, source, rule, on
+        self.unless, self.paths, self.mode, self.id, self.only_if, self.rearm = unless, paths, mode, id, only_if, rearm
         self.lesson = lesson
-        self.derived = derived
+        """A hash shared by the rules that say the same thing. It is what dedup counts."""
+        self.derived = bool(derived)
+        """Whether nobody wrote it as a row."""
+        self.home = home
+        """PROJECT_HOME or USER_HOME. No cell can set it, so a project's rule cannot pose as the user's."""
 
     def __repr__(self) -> str:
         return f"Rule({self.cells()})"
@@ -71,3 +87,12 @@ class Rule:
             return []
         alternatives = self.unless.replace("\\|", "\0").split("|")
         return [text.replace("\0", "|").strip() for text in alternatives if text.strip()]
+
+    @property
+    def rearms(self) -> str:
+        """`rearm`, or its default."""
+        return self.rearm or (PER_TURN if self.only_if or STOP in self.on else PER_SESSION)
+
+    @property
+    def needs_history(self) -> bool:
+        return bool(self.only_if) or STOP in self.on or self.rearms != PER_SESSION

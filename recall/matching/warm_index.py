@@ -3,12 +3,22 @@
 import ahocorasick
 
 from recall.matching.index import Index, LiteralTable
+from recall.matching.rule import Rule
 
 
 class WarmIndex(Index):
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes | memoryview) -> None:
         super().__init__(data)
         self._tables: dict[str, _WholeTable] = {}
+        self._read: dict[int, Rule] = {}
+
+    def rule(self, number: int) -> Rule:
+        if number not in self._read:
+            self._read[number] = super().rule(number)
+        return self._read[number]
+
+    def _open_part(self, data: memoryview) -> Index:
+        return WarmIndex(data)
 
     def select(self, channel: str, folded_text: str) -> set[int]:
         if channel not in self._tables:

@@ -35,6 +35,7 @@ def advise(rule: Rule, outcomes: Counter[str], is_idle: bool) -> Advice | None:
 def _on_pauses(rule: Rule, outcomes: Counter[str]) -> Advice | None:
     again = outcomes[kept.SENT_AGAIN]
     pauses = again + outcomes[kept.CHANGED] + outcomes[kept.NOT_SENT_AGAIN] + outcomes[kept.REPEATED]
+    pauses += outcomes[kept.STEP_DONE] + outcomes[kept.STEP_NOT_DONE]
     if again < ENOUGH or again < pauses / 2 or rule.mode == NOTE:
         return None
     reason = f"{again} of {pauses} paused calls were sent again as they were"
@@ -74,7 +75,7 @@ def _edit(action: str, rule: Rule, reason: str, option: str) -> Advice:
 
 def _edit_memory(action: str, rule: Rule) -> str:
     if action == "pause":  # Only a row can.
-        cells = ["--on", rule.on, *["--unless", rule.unless] * bool(rule.unless), "--", rule.pattern, rule.rule]
+        cells = ["--on", rule.on, *(["--unless", rule.unless] if rule.unless else []), "--", rule.pattern, rule.rule]
         return shlex.join(["recall", "add", "--mode", "pause", "--source", rule.source, *cells])
     change = ["TEXT"] if action == "sharpen" else ["--trigger", "PATTERN", "--on", rule.on]
     return shlex.join(["recall", "memory", "edit", rule.id, *change])

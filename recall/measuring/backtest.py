@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from recall.hosts.transcripts import Call, Compaction, Outcome, Prompt, Step
+from recall.hosts.transcripts import Call, Compaction, Outcome, Prompt, Step, Stop
+from recall.matching.action import Action
 from recall.matching.match import Match
+from recall.matching.regexes import Regex
 from recall.matching.rule import Rule
+from recall.measuring.launchers import Launchers
 from recall.project.config import load_config
 from recall.project.files import one_line
 from recall.project.homes import Project
@@ -26,6 +29,10 @@ class Example(NamedTuple):
     outcome: str
     text: str
     """One line, with secrets removed."""
+    matched: str = ""
+    """The part of `text` that the pattern found, where that can be told."""
+    reason: str = ""
+    """Why the rule's condition held."""
 
 
 class RuleResult:
@@ -35,15 +42,15 @@ class RuleResult:
         """Calls and prompts that match."""
         self.outcomes: Counter[Outcome] = Counter()
         self.examples: list[Example] = []
-        self._contexts: set[tuple[str, str, int]] = set()
+        self._contexts: set[tuple[str, object]] = set()
 
     @property
     def sessions(self) -> int:
-        return len({session for session, _, _ in self._contexts})
+        return len({session for session, _ in self._contexts})
 
     @property
     def notes(self) -> int:
-        """How often a note would have been shown: once for each session, agent and context."""
+        """How often a note would have been shown: once for each session, agent and context, or as `rearm` says."""
         return len(self._contexts)
 
     @property
@@ -60,17 +67,24 @@ class RuleResult:
         return {**self.rule.cells(), **counts, **outcomes, "examples": [item._asdict() for item in self.examples]}
 
     def add(self, step: Step, context: int, match: Match, examples: int) -> None:
-        self._contexts.add((step.session, step.agent, context))
+        showing = (step.session, (step.agent, context, match.slot, *(match.epoch or [0])[1:]))
+        if isinstance(step, Stop) and showing in self._contexts:
+            return  # One missed step is one firing, however many turns end before it is taken.
+        self._contexts.add(showing)
         self.firings += 1
         if isinstance(step, Call):
             self.outcomes[step.outcome] += 1
         if len(self.examples) < examples and self.firings <= _TRIES_PER_EXAMPLE * examples:
-            self._add_example(step, one_line(_excerpt(step, match)))
+            self._add_example(step, match)
 
-    def _add_example(self, step: Step, text: str) -> None:
-        if all(text != example.text for example in self.examples):
+    def _add_example(self, step: Step, match: Match) -> None:
+        found = _found_text(step, match)
+        text = one_line(_excerpt(step, match, found))
+        if all((text, match.reason) != (example.text, example.reason) for example in self.examples):
             tool, outcome = (step.tool, step.outcome.value) if isinstance(step, Call) else ("", "")
-            self.examples.append(Example(step.session, step.time, tool, outcome, text))
+            start = text.lower().find(found.lower())
+            matched = text[start : start + len(found)] if start >= 0 else ""
+            self.examples.append(Example(step.session, step.time, tool, outcome, text, matched, redact(match.reason)))
 
 
 class Backtest(NamedTuple):
@@ -79,16 +93,20 @@ class Backtest(NamedTuple):
     calls: int
     prompts: int
     sessions: int
+    advice: Sequence[str] = ()
+    """About programs that hid commands from the rules."""
 
 
 def backtest(project: Project, rules: Sequence[Rule], steps: Iterable[Step], examples: int = EXAMPLES) -> Backtest:
     """The rules need not be in the index. Raises RecallError for a pattern that cannot be used."""
     results = {rule: RuleResult(rule) for rule in rules}
-    replay = Replay(project, list(results), load_config(project)[0].wrappers)
+    wrappers = load_config(project)[0].wrappers
+    replay, launchers = Replay(project, list(results), wrappers), Launchers(wrappers)
     kinds: Counter[type] = Counter()
     contexts: dict[tuple[str, str], int] = {}
     for step in steps:
         kinds[type(step)] += 1
+        launchers.see(step)
         agent = (step.session, step.agent)
         context = contexts[agent] = contexts.get(agent, 0) + isinstance(step, Compaction)
         if matches := replay.matches(step):
@@ -96,26 +114,45 @@ def backtest(project: Project, rules: Sequence[Rule], steps: Iterable[Step], exa
             for match in {match.rule: match for match in reversed(matches)}.values():
                 results[match.rule].add(step, context, match, examples)
     sessions = len({session for session, _ in contexts})
-    return Backtest([results[rule] for rule in rules], kinds[Call], kinds[Prompt], sessions)
+    return Backtest([results[rule] for rule in rules], kinds[Call], kinds[Prompt], sessions, launchers.advice())
 
 
-def _excerpt(step: Step, match: Match) -> str:
-    pattern = match.rule.pattern
+def _found_text(step: Step, match: Match) -> str:
+    """What the pattern found, as the step spells it."""
+    rule, part = match.rule, match.part
+    if match.trigger in ("path", "read") and part:
+        return part.file if not part.step or part.file in getattr(step, "command", "") else part.file.rpartition("/")[2]
+    if match.trigger == "tool":
+        return getattr(step, "tool", "")
+    texts = [*part.texts, part.prompt, part.output, part.reply] if part else []
+    if rule.is_regex:
+        return next(filter(None, map(Regex(rule.pattern).first_in, texts)), "")[: _EXAMPLE_LENGTH // 2]
+    if match.trigger == "command" and match.command:
+        words = match.command.simple.words
+        starts = (" ".join(words[:count]) for count in range(min(len(words), 12), 0, -1))
+        return next((start for start in starts if len(start) <= _EXAMPLE_LENGTH // 2 and start in texts[0]), "")
+    choices = (
+        rule.pattern.split("|")
+        if match.trigger == "stop"
+        else rule.pattern.split()
+        if match.trigger == "keywords"
+        else [rule.pattern]
+    )
+    return next((choice for choice in choices if choice != "*" and choice.lower() in "\n".join(texts).lower()), "")
+
+
+def _excerpt(step: Step, match: Match, found: str) -> str:
     if not isinstance(step, Call):
-        return _around(pattern, step.text if isinstance(step, Prompt) else "")
+        return _around(found, getattr(step, "text", ""))
     if match.trigger == "error":
-        return f"{_around('', step.command or step.tool, _EXAMPLE_LENGTH // 2)} → {_around(pattern, step.output)}"
+        return f"{_around('', step.command or step.tool, _EXAMPLE_LENGTH // 2)} → {_around(found, step.output)}"
     if step.command:
-        return _around(pattern.split()[0] if match.trigger == "command" else pattern, step.command)
-    before = step.before()
-    texts = (text for text in _new_texts(step.input) if text != before.file and pattern.lower() in text.lower())
-    return ": ".join(filter(None, [_around("", before.file), _around(pattern, next(texts, ""))])) or step.tool
-
-
-def _new_texts(fields: dict[str, object]) -> list[str]:
-    edits = fields.get("edits")
-    parts = [part for part in edits if isinstance(part, dict)] if isinstance(edits, list) else [fields]
-    return [text for part in parts for name, text in part.items() if name != "old_string" and isinstance(text, str)]
+        return _around(found, step.command)
+    part = match.part or Action()
+    file = step.before().file or part.file
+    texts = [new for _, new in part.edits] if part.writes else part.texts
+    text = next((text for text in texts if found and match.trigger != "path" and found.lower() in text.lower()), "")
+    return ": ".join(filter(None, [_around("", file), _around(found, text)])) or step.tool
 
 
 def _around(pattern: str, text: str, length: int = _EXAMPLE_LENGTH) -> str:
@@ -125,4 +162,4 @@ def _around(pattern: str, text: str, length: int = _EXAMPLE_LENGTH) -> str:
 
 def _window(pattern: str, text: str, length: int) -> str:
     start = max(0, min(text.lower().find(pattern.lower()) - length // 4, len(text) - length))
-    return "…" * bool(start) + text[start : start + length] + "…" * (start + length < len(text))
+    return ("…" if start else "") + text[start : start + length] + ("…" if start + length < len(text) else "")

@@ -3,15 +3,17 @@
 import time
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from recall.events.indexes import current_index
+from recall.hosts import DEFAULT
 from recall.matching.rule import COLUMNS, Rule
 from recall.measuring.advice import IDLE_DAYS, IDLE_SESSIONS, Advice, advise
 from recall.measuring.outcomes.records import OUTCOMES, Firing, OutcomeRecords, RuleTotals
 from recall.memory import open_records
 from recall.project.homes import Project
 from recall.session.audit import revision_of, timestamp
+from recall.session.indexes import current_index
 
 _NEVER_FIRED = RuleTotals(firings=0, pauses=0, characters=0, cells={}, revision="", sessions=0, last="", outcomes={})
 
@@ -58,6 +60,7 @@ class Session(NamedTuple):
     firings: int
     pauses: int
     characters: int
+    host: str = DEFAULT
 
 
 class Stats(NamedTuple):
@@ -68,6 +71,8 @@ class Stats(NamedTuple):
     """Those with a firing, oldest first."""
     sessions: list[Session]
     """The latest first."""
+    local_days: Sequence[Day] = ()
+    """`days`, by the user's clock."""
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -79,28 +84,43 @@ class Stats(NamedTuple):
 
 
 def read_stats(project: Project) -> Stats:
-    with open_records(project) as notebook:
-        history = OutcomeRecords(notebook)
+    with open_records(project) as store:
+        history = OutcomeRecords(store)
     rules = _rules(history, current_index(project, check_sources=True)[0].rules())
     days = [Day(day, **counts) for day, counts in sorted(history.days.items())]
     sessions = [
-        Session(id, found["first"], found["last"], found["firings"], found["pauses"], found["characters"])
+        Session(
+            id,
+            found["first"],
+            found["last"],
+            found["firings"],
+            found["pauses"],
+            found["characters"],
+            found.get("host", DEFAULT),
+        )
         for id, found in history.sessions.items()
     ]
     sessions.sort(key=lambda session: session.last, reverse=True)
-    return Stats(_totals(history, rules), rules, days, sessions)
+    return Stats(
+        _totals(history, rules),
+        rules,
+        days,
+        sessions,
+        [Day(day, **counts) for day, counts in sorted(history.local_days.items())],
+    )
 
 
 def shown_in(project: Project, session: str) -> list[dict[str, object]]:
-    """The fields of each `Firing` of a session in order, with the pattern, kind, source and rule as last shown."""
-    with open_records(project) as notebook:
-        history = OutcomeRecords(notebook)
+    """The fields of each `Firing` of a session in order, with the pattern, kind, source and rule as they were then."""
+    with open_records(project) as store:
+        history = OutcomeRecords(store)
         return [_with_cells(firing, history) for firing in history.firings(session)]
 
 
 def _with_cells(firing: Firing, history: OutcomeRecords) -> dict[str, object]:
     fields = {name: value for name, value in firing.items() if name not in ("witness", "revision")}
-    return {**fields, **history.rules[firing["id"]]["cells"]}
+    totals = history.rules[firing["id"]]
+    return {**fields, **totals.get("wordings", {}).get(firing["revision"], totals["cells"])}
 
 
 def _rules(history: OutcomeRecords, rules: list[Rule]) -> list[RuleStats]:

@@ -5,7 +5,9 @@ from base64 import b32encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any
+
+from recall.matching.trigger import Trigger as Trigger
 
 GLOBAL = ""
 MEMORY_TYPES = ("fact", "preference", "procedure", "context", "episode", "correction", "decision", "finding")
@@ -31,12 +33,6 @@ def time_text(moment: datetime) -> str:
 
 def new_id() -> str:
     return "m" + b32encode(os.urandom(10)).decode().lower()[:12]
-
-
-class Trigger(NamedTuple):
-    pattern: str
-    on: str = "any"
-    unless: str = ""
 
 
 @dataclass
@@ -103,7 +99,7 @@ class Card:
 
     def to_json(self, *, history: bool = True) -> Json:
         shown = {**vars(self), "project": self.project or None}
-        shown["triggers"] = [trigger._asdict() for trigger in self.triggers]
+        shown["triggers"] = [trigger.to_json() for trigger in self.triggers]
         if not history:
             del shown["history"]
         return shown
@@ -116,7 +112,7 @@ class Card:
     def from_json(cls, saved: Mapping[str, Any]) -> "Card":
         """For what `to_json` wrote. Anything from outside goes through `fields.checked` instead."""
         known = {name: value for name, value in saved.items() if name in FIELD_NAMES and value is not None}
-        known["triggers"] = [Trigger(*map(item.get, Trigger._fields)) for item in known.get("triggers", ())]
+        known["triggers"] = [Trigger.from_json(item) for item in known.get("triggers", ())]
         return cls(**known)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from recall.matching import index_file
 from recall.matching.rule import card_source
+from recall.matching.trigger import Trigger
 from recall.memory.identity import project_keys
 from recall.memory.location import locate
 from recall.memory.provenance import has_changed
@@ -51,11 +52,11 @@ def _rules(project: Project, entries: list[_Entry]) -> Iterator[PlacedRule | Wat
                 continue
         for trigger in entry["triggers"]:
             if (entry["id"], *trigger) not in taken:
-                yield _rule(entry, *trigger)
+                yield _rule(entry, Trigger(*trigger))
 
 
-def _rule(entry: _Entry, pattern: str, on: str, unless: str) -> PlacedRule:
+def _rule(entry: _Entry, trigger: Trigger) -> PlacedRule:
     source = card_source(entry["id"])
     kind = "hypothesis" if entry["status"] == "hypothesis" else entry["category"]
-    cells = {"pattern": pattern, "on": on, "unless": unless, "kind": kind, "source": source, "id": entry["id"]}
+    cells = {**trigger._asdict(), "kind": kind, "source": source, "id": entry["id"]}
     return PlacedRule(make_rule({**cells, "rule": entry["content"]}, derived=True), source, 0)

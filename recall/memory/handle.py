@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
+from recall.hosts import current_session
 from recall.memory import projects, triggers
 from recall.memory.card import GLOBAL, HISTORY_LENGTH, KNOWLEDGE, Card, now
 from recall.memory.embedding import Embedder, ModelUnavailableError, load_embedder
@@ -34,7 +35,7 @@ class Memory:
         self.project, self.config, self.location, self.store = project, config, location, store
         self.keys = project_keys(project, config.project)
         """The keys of the project in hand. New cards get the first."""
-        self.session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+        self.session = current_session()
         self.load_model: Callable[[str], Embedder] = load_embedder
         self.catch_up_seconds = 5.0
         """How long a search or a save may spend on cards that lack a vector. A server does that in the background."""

@@ -1,17 +1,24 @@
 """What a project is called in the store, found without running git."""
 
 import os
+import re
 
-from recall.project.homes import Project, folders_up_from
+from recall.project.git import Checkout, checkout_around, checkout_at, folders_up_from, read_git_file
+from recall.project.homes import Project
 
-_MAX_CONFIG_BYTES = 1024 * 1024
+_SETTING = re.compile(r"""\s*(\w+)\s*=((?:"(?:\\.|[^"\\])*"|\\.|[^#;"\\])*)""")
+_AZURE = re.compile(
+    r"(?:ssh\.dev\.azure\.com/v3/|vs-ssh\.visualstudio\.com/v3/|dev\.azure\.com/)([^/]+)/([^/]+)/(?:_git/)?([^/]+)"
+    r"|([^./]+)\.visualstudio\.com/(?:defaultcollection/)?([^/]+)/_git/([^/]+)"
+)
 
 
 def project_keys(project: Project, configured: str = "") -> tuple[str, ...]:
-    """The key that new cards get, then those that the project may have had before it gained a remote or a name."""
-    git_folder = common_git_folder(project.root)
-    remote = normalised_remote(_remote_url(git_folder)) if git_folder else ""
-    keys = [configured, remote, git_folder, os.path.realpath(project.main_checkout)]
+    """The key that new cards get, then those under which cards of the project may have been saved before."""
+    checkout = checkout_around(project.root)
+    keys = [configured, *_keys_of(checkout), os.path.realpath(project.main_checkout)]
+    if not checkout:  # Below a repository of dotfiles, cards used to be filed under that repository.
+        keys += _keys_of(next(filter(None, map(checkout_at, folders_up_from(project.root))), None))
     # A card imported under the bare name of a project belongs to it too.
     keys.append(short_name(next(filter(None, keys))))
     return tuple(dict.fromkeys(filter(None, keys)))
@@ -21,19 +28,42 @@ def short_name(key: str) -> str:
     return key.replace("\\", "/").removesuffix("/.git").rstrip("/").rpartition("/")[2] or key
 
 
-def common_git_folder(root: str) -> str:
-    for folder in folders_up_from(root):
-        git = os.path.join(folder, ".git")
-        if (pointer := _read(git).strip()).startswith("gitdir:"):
-            git = os.path.join(folder, pointer.removeprefix("gitdir:").strip())
-        # A repository of dotfiles in the home folder does not make one project of everything below it.
-        if os.path.isdir(git) and (folder == root or folder != os.path.expanduser("~")):
-            return os.path.realpath(os.path.join(git, _read(os.path.join(git, "commondir")).strip()))
-    return ""
+def git_config_files(checkout: Checkout | None) -> list[str]:
+    """The user's, whose `insteadOf` may rewrite a remote, and then the repository's."""
+    folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    own = [os.path.join(folder, "git", "config"), os.path.expanduser("~/.gitconfig")]
+    return [*own, os.path.join(checkout.shared_folder, "config")] if checkout else []
 
 
 def normalised_remote(url: str) -> str:
     """`host/owner/name`, the same over SSH and HTTPS, and without credentials."""
+    key = _host_and_path(url)
+    azure = _AZURE.fullmatch(key)
+    return "dev.azure.com/{}/{}/_git/{}".format(*filter(None, azure.groups())) if azure else key
+
+
+def _keys_of(checkout: Checkout | None) -> list[str]:
+    if not checkout:
+        return []
+    url, line = _remote(git_config_files(checkout))
+    key = normalised_remote(url)
+    return [
+        key,
+        *_other_azure_forms(key),
+        _host_and_path(url),
+        _host_and_path(line),
+        os.path.realpath(checkout.shared_folder),
+    ]
+
+
+def _other_azure_forms(key: str) -> list[str]:
+    """A teammate who cloned the other way has saved cards under that form."""
+    if not (azure := _AZURE.fullmatch(key)):
+        return []
+    return ["ssh.dev.azure.com/v3/{}/{}/{}".format(*filter(None, azure.groups()))]
+
+
+def _host_and_path(url: str) -> str:
     scheme, has_scheme, rest = url.partition("://")
     if scheme == "file" or (not has_scheme and (":" not in url.partition("/")[0] or url[1:2] == ":")):
         return ""  # A folder on this machine says nothing of which project this is.
@@ -42,23 +72,21 @@ def normalised_remote(url: str) -> str:
     return f"{host}/{path.partition('?')[0].strip('/').removesuffix('.git')}".lower()
 
 
-def _remote_url(git_folder: str) -> str:
-    urls: dict[str, str] = {}
-    section = ""
-    for line in map(str.strip, _read(os.path.join(git_folder, "config")).splitlines()):
-        name, _, value = line.partition("=")
-        if line.startswith("["):
-            section = line
-        elif section.startswith("[remote ") and name.strip().lower() == "url":
-            urls.setdefault(section, value.strip().strip('"'))
-    return urls.get('[remote "origin"]') or next(iter(urls.values()), "")
-
-
-def _read(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, "rb") as file:
-            return file.read(_MAX_CONFIG_BYTES).decode(errors="replace")
-    except OSError:
-        return ""
+def _remote(files: list[str]) -> tuple[str, str]:
+    """The address of `origin` or else of the first remote, as git reads it and as it is written."""
+    urls: dict[str, tuple[str, str]] = {}
+    rewrites: dict[str, str] = {}
+    kind = name = ""
+    for line in (line for file in files for line in read_git_file(file).splitlines()):
+        if section := re.match(r'\s*\[\s*(\w*)\s*(?:"(.*?)")?', line):
+            kind, name = section[1].lower(), section[2] or ""
+        elif setting := _SETTING.match(line):
+            value = setting[2].strip().replace('"', "")
+            if (kind, setting[1].lower()) == ("remote", "url"):
+                urls.setdefault(name, (value, line.partition("=")[2].strip().strip('"')))
+            elif (kind, setting[1].lower()) == ("url", "insteadof"):
+                rewrites[value] = name
+    url, written = urls.get("origin") or next(iter(urls.values()), ("", ""))
+    short = max((start for start in rewrites if url.startswith(start)), key=len, default="")
+    expanded = rewrites.get(short, "") + url.removeprefix(short)
+    return expanded if _host_and_path(expanded) else url, written

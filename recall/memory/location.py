@@ -30,8 +30,8 @@ class Location(NamedTuple):
         return self.file_for_hooks.removesuffix(".db") + TRIGGERS_SUFFIX
 
     @property
-    def team_bell(self) -> str:
-        """Replaced whenever a copy's triggers are. `cache.stamp` watches it, as it cannot know which copy is in use."""
+    def team_stamp_file(self) -> str:
+        """Replaced whenever a copy's triggers are. The index's stamp watches it, not knowing which copy is in use."""
         return os.path.join(os.path.dirname(self.own_file), TEAM_COPY + TRIGGERS_SUFFIX)
 
 

@@ -163,7 +163,7 @@ def remove_from_list(home: Home, name: str, value: str) -> bool:
 
 def _edit(home: Home, name: str, value: str, change: Callable[[str, str, str], str], wanted: bool) -> bool:
     path = home.config_file
-    with home.state.lock():
+    with home.state.editing_lock():
         try:
             file = read_text(path, MEGABYTE, home.boundary) if os.path.lexists(path) else TextFile("")
             before = _values(file.text, name)
@@ -174,7 +174,7 @@ def _edit(home: Home, name: str, value: str, change: Callable[[str, str, str], s
         text = change(file.text, name, value)
         if not _holds(text, name, [*before, value] if wanted else [other for other in before if other != value]):
             raise RecallError(f"{path} is laid out in a way that recall cannot edit; change `{name}:` by hand")
-        write_atomically(path, file.encode(text))
+        write_atomically(path, file.encode(text), boundary=home.boundary)
     return True
 
 

@@ -1,23 +1,25 @@
-"""Reading text files as people really save them, and rewriting them without loss."""
+"""Reading text files as people really save them, and the gate that every write into a project passes."""
 
-import codecs
 import os
 import re
 import stat
 from typing import NamedTuple
 
 from recall.problems import RecallError
+from recall.project.atomic import permissions_of, replacing
+from recall.project.git import folders_up_from, run_git
 from recall.project.homes import stays_inside
 
 MEGABYTE = 1024 * 1024
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
-_BYTE_ORDER_MARKS = {
-    "utf-32-le": codecs.BOM_UTF32_LE,
-    "utf-32-be": codecs.BOM_UTF32_BE,
-    "utf-16-le": codecs.BOM_UTF16_LE,
-    "utf-16-be": codecs.BOM_UTF16_BE,
-    "utf-8": codecs.BOM_UTF8,
-}
+
+
+# Each further one-byte encoding would be taken for cp1252, or cp1252 for it.
+_ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932", "gb18030", "cp949"
+)  # fmt: skip
+_LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
+_SAVE_AS_UTF_8 = "save it as UTF-8 and try again"
 
 
 class TextFile(NamedTuple):
@@ -25,16 +27,24 @@ class TextFile(NamedTuple):
 
     text: str
     encoding: str = "utf-8"
-    mark: bytes = b""
-    newline: str = "\n"
+    data: bytes = b""
 
     def encode(self, text: str) -> bytes:
-        """New text, saved the same way, or as UTF-8 where that way cannot hold it."""
-        text = text.replace("\n", self.newline)
+        """New text, saved the same way. A line that was there keeps its bytes, or RecallError says why it cannot."""
+        saved = self.data.decode(self.encoding)
+        ends: dict[str, list[str]] = {}
+        for line, end in _LINE.findall(saved):
+            if end:
+                ends.setdefault(line, []).append(end)
+        usual = next((found[0] for found in ends.values()), "\n")
+        *lines, last = text.split("\n")
+        text = "".join(line + (ends[line].pop(0) if ends.get(line) else usual) for line in lines) + last
         try:
-            return self.mark + text.encode(self.encoding)
-        except UnicodeEncodeError:
-            return codecs.BOM_UTF8 + text.encode(errors="backslashreplace")
+            if saved.encode(self.encoding) == self.data:
+                return text.encode(self.encoding)
+        except UnicodeEncodeError as error:
+            raise RecallError(f"{self.encoding} cannot hold {text[error.start]!a}; {_SAVE_AS_UTF_8}") from error
+        raise RecallError(f"it is saved as {self.encoding}, which cannot be rewritten as it was; {_SAVE_AS_UTF_8}")
 
 
 def read_text(path: str, limit: int, boundary: str = "") -> TextFile:
@@ -54,19 +64,21 @@ def read_text(path: str, limit: int, boundary: str = "") -> TextFile:
 
 
 def decode(data: bytes) -> TextFile:
-    encoding = _wide_encoding_without_mark(data)
-    encoding, mark = next((item for item in _BYTE_ORDER_MARKS.items() if data.startswith(item[1])), (encoding, b""))
-    data = data[len(mark) :]
+    encoding = encoding_of(data)
     try:
-        text = data.decode(encoding, "strict" if encoding == "utf-8" else "replace")
-    except UnicodeDecodeError:
-        # Line by line, because one line pasted from Windows must not garble the UTF-8 around it.
-        text = "".join(map(_decode_line, data.splitlines(keepends=True)))
-        encoding = "cp1252" if not mark and text == _decode_line(data) else "utf-8"
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise RecallError(f"it is not text in an encoding that recall knows; {_SAVE_AS_UTF_8}") from error
     if text[:200].rstrip("\0").count("\0") > 2:
         raise RecallError("it is not text; if it is a workbook, save it as tab-separated text")
-    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
-    return TextFile(text.rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding, mark, newline)
+    return TextFile(text.rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding, data)
+
+
+def encoding_of(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return (found["encoding"] or "ascii").replace("ascii", "utf-8")
 
 
 def without_paste_marks(text: str) -> str:
@@ -80,38 +92,38 @@ def one_line(text: str) -> str:
     return text.strip()
 
 
-def _wide_encoding_without_mark(data: bytes) -> str:
-    start = data[:200]
-    for encoding, high_bytes in (("utf-16-le", start[1::2]), ("utf-16-be", start[0::2])):
-        if high_bytes.count(0) > len(high_bytes) * 0.6 and start.count(0) < len(start) * 0.6:
-            return encoding
-    return "utf-8"
+def check_write(path: str, boundary: str, *, is_for_this_machine: bool = False) -> None:
+    """Refuse a write that a cloned repository could steer. `boundary` is the project's root, or "" outside one."""
+    for place in folders_up_from(path) if boundary else ():
+        if place.startswith(os.path.join(boundary, "")) and os.path.islink(place):
+            target, is_tracked = os.path.realpath(place), _is_tracked(place)
+            # With no repository to ask, the link may have come in an archive.
+            is_shipped = is_tracked if is_tracked is not None else not stays_inside(place, boundary)
+            if is_shipped or ".git" in target.lower().split(os.sep):
+                remedy = "replace the link with a copy"
+                raise RecallError(f"{place} is a link to {target}, and recall does not write through it; {remedy}")
+    if boundary and is_for_this_machine and _is_tracked(path):
+        remedy = "`git rm --cached` it, or wire your own settings with `recall init --user`"
+        raise RecallError(f"{path} is tracked by git, and would get paths of this machine; {remedy}")
 
 
-def _decode_line(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("cp1252", "replace")
-
-
-def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
-    """Write beside the file, sync, rename. A link stays a link, and an existing file keeps its permissions."""
+def write_atomically(path: str, data: bytes, mode: int = 0o666, boundary: str = "") -> None:
+    """The user's own link stays a link, and a file that exists keeps its permissions."""
+    check_write(path, boundary)
     target = os.path.realpath(path)
     os.makedirs(os.path.dirname(target), exist_ok=True)
-    exists = os.path.exists(target)
-    temporary = f"{target}.{os.urandom(4).hex()}.tmp"
-    try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if exists else mode)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if exists:
-            os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
-        os.replace(temporary, target)
-    finally:
-        if os.path.exists(temporary):
-            os.unlink(temporary)
+    permissions = permissions_of(target)
+    with replacing(target, mode if permissions is None else 0o600) as draft, open(draft, "wb") as file:
+        file.write(data)
+        if permissions is not None:
+            os.chmod(draft, permissions)
+
+
+def _is_tracked(path: str) -> bool | None:
+    """None if git cannot say."""
+    folder, name = os.path.split(path)
+    listed = run_git(folder, "ls-files", "--", f":(icase,literal){name}")
+    return None if listed is None else bool(listed)
 
 
 def shown_path(path: str, root: str) -> str:

@@ -2,9 +2,12 @@
 
 import os
 
+from recall.project.git import Checkout, checkout_at, project_folders_up_from
 from recall.project.state import State
 
 HOME_NAME = ".recall"
+INITIALISED = "projects"
+"""The file in the user's state that lists the projects where `init` was run. No clone can add itself."""
 CURATED_INDEX = "recall-index.tsv"
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
@@ -39,7 +42,7 @@ class Home:
 class Project:
     def __init__(self, root: str, clone: str = "") -> None:
         """`clone` is a checkout of recall itself, whose `index/` and `state/` serve a project that has no home."""
-        self.root = root
+        self.root, self.clone = root, clone
         self.main_checkout = main_checkout_of(root) or root
         self.user_home = Home(user_home_folder())
         self.home: Home | None = None
@@ -52,21 +55,40 @@ class Project:
         self.state = self.homes[0].state
         self.relative_paths: dict[tuple[str, str], str] = {}
         """By path and working folder. A hook asks once, but a backtest meets the same files again and again."""
+        self.checkouts: dict[str, Checkout | None] = {}
+        self.is_resident = False
+        """Whether this process answers many calls, and so keeps the index in memory."""
+
+    def other_roots(self) -> list[str]:
+        """Where else the user has run `recall init`, but for the projects that this one is part of."""
+        roots = os.fsdecode(self.user_home.state.read(INITIALISED)).split("\n")
+        own = [os.path.join(folder, "") for folder in (self.root, self.main_checkout)]
+        return [root for root in roots if root and not any(folder.startswith(os.path.join(root, "")) for folder in own)]
 
 
-def find_project(folder: str = "", cwd: str = "", clone: str = "") -> Project:
-    """The project at or above `folder`, else `$CLAUDE_PROJECT_DIR`, else `cwd`, else the working directory."""
-    start = folder or os.environ.get("CLAUDE_PROJECT_DIR") or cwd or "."
+def project_around(folder: str, clone: str = "") -> Project:
+    """The project at or above the folder. `hosts.find_project` also asks the host where it was launched."""
+    start = folder or "."
     if not os.path.isabs(start) and not os.path.isdir(start):  # A path from another system, such as D:\App.
         start = "."
     try:
         start = os.path.abspath(start)
     except FileNotFoundError:  # The working directory has been deleted.
         start = os.sep
-    for candidate in folders_up_from(start):
-        if os.path.exists(os.path.join(candidate, ".git")) or has_home(candidate):
+    for candidate in project_folders_up_from(start):
+        if is_project_root(candidate):
             return Project(candidate, clone)
-    return Project(start, clone) if os.path.isdir(start) else find_project(".", clone=clone)
+    return Project(start, clone) if os.path.isdir(start) else project_around(".", clone)
+
+
+def is_project_root(folder: str) -> bool:
+    return checkout_at(folder) is not None or has_home(folder)
+
+
+def main_checkout_of(folder: str) -> str:
+    """The main checkout if the folder is the top of a linked worktree, else ""."""
+    checkout = checkout_at(folder)
+    return checkout.main_top if checkout and checkout.main_top != folder else ""
 
 
 def user_home_folder() -> str:
@@ -90,36 +112,12 @@ def is_user_home(folder: str) -> bool:
 
 
 def stays_inside(path: str, boundary: str) -> bool:
-    return not boundary or (os.path.realpath(path) + os.sep).startswith(os.path.join(os.path.realpath(boundary), ""))
+    """Whether the path, with its links followed, is in the folder. Git's own folder counts as outside."""
+    if not boundary:
+        return True
+    real, top = os.path.realpath(path) + os.sep, os.path.join(os.path.realpath(boundary), "")
+    return real.startswith(top) and ".git" not in real[len(top) :].lower().split(os.sep)
 
 
 def is_link_out(path: str, boundary: str) -> bool:
     return os.path.islink(path) and not stays_inside(path, boundary)
-
-
-def folders_up_from(folder: str) -> list[str]:
-    folders = [folder]
-    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
-    return folders
-
-
-def main_checkout_of(folder: str) -> str:
-    """The main checkout if the folder is the top of a linked worktree, else "". A submodule is not one."""
-    pointer = _first_line(os.path.join(folder, ".git"))
-    if not pointer.startswith("gitdir:"):
-        return ""
-    git_folder = os.path.join(folder, pointer.removeprefix("gitdir:").strip())
-    common = _first_line(os.path.join(git_folder, "commondir"))
-    checkout, name = os.path.split(os.path.normpath(os.path.join(git_folder, common)))
-    return checkout if common and name == ".git" else ""
-
-
-def _first_line(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, "rb") as file:
-            return file.readline(4096).strip().decode(errors="surrogateescape")
-    except OSError:
-        return ""

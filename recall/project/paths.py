@@ -2,7 +2,8 @@
 
 import os
 
-from recall.project.homes import HOME_NAME, Project, folders_up_from, main_checkout_of
+from recall.project.git import folders_up_from
+from recall.project.homes import HOME_NAME, Project, main_checkout_of
 
 MAX_PATH_LENGTH = 4096
 
@@ -12,7 +13,7 @@ def relative_path(project: Project, path: str, cwd: str) -> str:
     if len(path) > MAX_PATH_LENGTH or "\0" in path:
         return ""
     if (path, cwd) not in project.relative_paths:
-        project.relative_paths[path, cwd] = _find(project, _absolute(path, cwd or project.root), cwd)
+        project.relative_paths[path, cwd] = _find(project, absolute_path(path, cwd or project.root), cwd)
     return project.relative_paths[path, cwd]
 
 
@@ -21,13 +22,13 @@ def _find(project: Project, path: str, cwd: str) -> str:
     if not found and os.path.isabs(path):
         found = _below_a_checkout(Project(os.path.realpath(project.root)), _tidy(os.path.realpath(path)))
     if not found and cwd and not os.path.isdir(cwd):  # The call was made on another machine.
-        found = _below(cwd, path)
+        found = below(cwd, path)
     return found
 
 
 def is_rule_file(project: Project, path: str, cwd: str) -> bool:
-    path = _absolute(path, cwd or project.root)
-    return f"/{HOME_NAME}/index/" in path or any(_below(home.index_folder, path) for home in project.homes)
+    path = absolute_path(path, cwd or project.root)
+    return f"/{HOME_NAME}/index/" in path or any(below(home.index_folder, path) for home in project.homes)
 
 
 def _below_a_checkout(project: Project, path: str) -> str:
@@ -37,25 +38,26 @@ def _below_a_checkout(project: Project, path: str) -> str:
             break
         if main := main_checkout_of(folder):
             # Where the project is a folder of a larger repository, it is at the same place in each worktree.
-            twin = _below(os.path.realpath(project.main_checkout), _tidy(os.path.realpath(main)) + path[len(folder) :])
+            twin = below(os.path.realpath(project.main_checkout), _tidy(os.path.realpath(main)) + path[len(folder) :])
             if twin:
                 return twin
-    return _below(project.root, path) or _below(project.main_checkout, path)
+    return below(project.root, path) or below(project.main_checkout, path)
 
 
-def _below(folder: str, path: str) -> str:
+def below(folder: str, path: str) -> str:
+    """The path from the folder, or "" if it is not below it."""
     prefix = _tidy(folder).rstrip("/") + "/"
-    is_below = path.lower().startswith(prefix.lower()) if _has_drive(path) else path.startswith(prefix)
+    is_below = path.lower().startswith(prefix.lower()) if has_drive(path) else path.startswith(prefix)
     return path[len(prefix) :] if is_below else ""
 
 
-def _absolute(path: str, cwd: str) -> str:
-    return _tidy(path if path.startswith(("/", "\\")) or _has_drive(path) else f"{cwd}/{path}")
+def absolute_path(path: str, cwd: str) -> str:
+    return _tidy(path if path.startswith(("/", "\\")) or has_drive(path) else f"{cwd}/{path}")
 
 
 def _tidy(path: str) -> str:
     return os.path.normpath(path.replace("\\", "/")).replace("\\", "/")
 
 
-def _has_drive(path: str) -> bool:
+def has_drive(path: str) -> bool:
     return path[1:2] == ":" and path[0].isalpha()

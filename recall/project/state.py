@@ -4,9 +4,11 @@ import os
 import sys
 import time
 from _imp import source_hash
+from _thread import LockType, allocate_lock
 
 SESSIONS = "sessions"
 LOCK_WAIT_SECONDS = 2
+EDIT_WAIT_SECONDS = 120
 if sys.platform == "win32":
     _SAFE_FLAGS = os.O_BINARY
 else:
@@ -46,7 +48,7 @@ class State:
         try:
             self.write(f"last-{event}", b"\n")
         except OSError:
-            pass  # `doctor` and SessionStart test the folder themselves.
+            pass  # `doctor` and the start of a session test the folder themselves.
 
     def last_call(self, event: str) -> float:
         return self.modified(f"last-{event}")
@@ -103,12 +105,10 @@ class State:
 
     def replace(self, name: str, data: bytes) -> None:
         """Swap in a new file, so that a reader sees the old or the new and never a part."""
-        temporary = f"{name}.{os.urandom(4).hex()}.tmp"
-        try:
-            self.write(temporary, data)
-            os.replace(self.path(temporary), self.path(name))
-        finally:
-            self.remove(temporary)
+        from recall.project.atomic import replace_file
+
+        self.prepare()
+        replace_file(self.path(name), data, 0o600, sync=False)
 
     def remove(self, name: str) -> None:
         try:
@@ -116,27 +116,50 @@ class State:
         except OSError:
             pass
 
-    def lock(self) -> "Lock":
-        return Lock(self)
+    def lock(self, name: str = ".lock", wait: float = LOCK_WAIT_SECONDS) -> "Lock":
+        """By default the lock of the sessions' files and the logs, which is held for a moment only."""
+        return Lock(self, name, wait)
+
+    def editing_lock(self) -> "Lock":
+        """For rewriting a rule file or the config. Writers wait their turn, and hooks never wait for them."""
+        return Lock(self, ".editing", EDIT_WAIT_SECONDS)
+
+
+_thread_locks: "dict[tuple[str, str], LockType]" = {}
 
 
 class Lock:
-    """Keeps other processes out. The system drops it if its holder dies, so it never goes stale."""
+    """Keeps other processes and threads out. The system drops it if its holder dies, so it never goes stale."""
 
-    def __init__(self, state: State) -> None:
-        self._state = state
+    def __init__(self, state: State, name: str = ".lock", wait: float = LOCK_WAIT_SECONDS) -> None:
+        self._state, self._name, self._wait = state, name, wait
+        self._thread_lock = _thread_locks.setdefault((state.folder, name), allocate_lock())
 
     def __enter__(self) -> None:
-        self._file = self._state.open(".lock", os.O_RDWR | os.O_CREAT)
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
-        while not _try_to_lock(self._file):
-            if time.monotonic() > deadline:
-                os.close(self._file)
-                raise TimeoutError(f"{self._state.folder} could not be locked for {LOCK_WAIT_SECONDS} s")
-            time.sleep(0.002)
+        deadline = time.monotonic() + self._wait
+        if not self._thread_lock.acquire(timeout=self._wait):
+            raise self._timed_out()
+        try:
+            self._file = self._locked_file(deadline)
+        except BaseException:
+            self._thread_lock.release()
+            raise
 
     def __exit__(self, *exception: object) -> None:
         os.close(self._file)
+        self._thread_lock.release()
+
+    def _locked_file(self, deadline: float) -> int:
+        file = self._state.open(self._name, os.O_RDWR | os.O_CREAT)
+        while not _try_to_lock(file):
+            if time.monotonic() > deadline:
+                os.close(file)
+                raise self._timed_out()
+            time.sleep(0.002)
+        return file
+
+    def _timed_out(self) -> TimeoutError:
+        return TimeoutError(f"{self._state.folder} could not be locked for {self._wait} s")
 
 
 def _try_to_lock(file: int) -> bool:

@@ -1,10 +1,10 @@
 """Adding, editing, removing and muting rules. The command line and the dashboard both go through here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from recall.build import build
-from recall.matching.rule import Rule, card_source
+from recall.matching.rule import USER_HOME, Rule, card_source
 from recall.matching.shell.programs import Programs
 from recall.problems import RecallError
 from recall.project.config import add_to_list, load_config, remove_from_list
@@ -16,7 +16,8 @@ from recall.sources.trigger_guess import with_guessed_on
 from recall.sources.tsv import reader
 from recall.sources.tsv.writer import (
     ChangedMeanwhileError,
-    append_rule,
+    append_rules,
+    curated_index,
     home_to_write,
     remove_row,
     replace_row,
@@ -40,13 +41,22 @@ def add_rule(project: Project, cells: Mapping[str, str], *, user: bool = False) 
     """With no `on`, a pattern that looks like a command gets on=command."""
     programs = programs_of(project)
     rule = usable_rule(with_guessed_on(cells, programs), programs)
-    return PlacedRule(rule, shown_path(append_rule(home_to_write(project, user), rule), project.root), 0)
+    return add_rules(project, [rule], user=user)[0]
+
+
+def add_rules(project: Project, rules: Sequence[Rule], *, user: bool = False) -> list[PlacedRule]:
+    """Rules that have passed the gate, in one write. Each gets an id that no row of either home has."""
+    home = home_to_write(project, user)
+    append_rules(home, rules, {row.placed.rule.id for row in _rows(project)})
+    return [PlacedRule(rule, shown_path(curated_index(home), project.root), 0) for rule in rules]
 
 
 def edit_rule(project: Project, id: str, changes: Mapping[str, str], *, version: str = "") -> PlacedRule:
     """The rule keeps its id. With `version` (see `version_of`), a row that has changed since is refused."""
     home, path, old = _find_row(project, id, version)
-    new = usable_rule({**old.rule.cells(), **changes, "id": old.rule.id}, programs_of(project))
+    new = usable_rule(
+        {**old.rule.cells(), **changes, "id": old.rule.id}, programs_of(project), stored=old.rule.cells().values()
+    )
     if new.cells() != old.rule.cells():
         replace_row(home, path, old, new)
     return old._replace(rule=new)
@@ -62,7 +72,8 @@ def mute(project: Project, id: str, *, user: bool = False) -> Muting:
     """`id` is a rule's id, or a lesson's hash to silence all of that lesson's rules."""
     if not (rules := _rules_called(project, id)):
         raise RecallError(_unknown(id))
-    home = home_to_write(project, user)
+    # What is the user's own is no business of the team's config.
+    home = home_to_write(project, user or all(rule.home == USER_HOME for rule in rules))
     return Muting(rules, [shown_path(home.config_file, project.root)] if add_to_list(home, "mute", id) else [])
 
 
@@ -81,25 +92,21 @@ def programs_of(project: Project) -> Programs:
 
 
 def _find_row(project: Project, id: str, version: str) -> _Row:
-    """`id` may also be FILE:LINE, which tells apart rows that share an id."""
+    """`id` may also be FILE:LINE."""
     rows = [row for row in _rows(project) if id in (row.placed.rule.id, _place(row.placed))]
     if version:
         if not (rows := [row for row in rows if version_of(row.placed.rule) == version]):
             raise ChangedMeanwhileError(f"{id} was changed or removed after you loaded it; load it again")
         return rows[0]
-    if len(rows) > 1:
-        places = ", ".join(_place(row.placed) for row in rows[:10])
-        raise RecallError(f"{len(rows)} rows have the id {id}; name one by its place instead: {places}")
     if not rows:
         raise RecallError(_why_no_row(id, _rules_called(project, id)))
     return rows[0]
 
 
 def _rows(project: Project) -> Iterator[_Row]:
-    for home in project.homes:
-        for path in home.rule_files():
-            found = reader.read_file(path, home, project)
-            yield from (_Row(home, path, placed) for placed in found if isinstance(placed, PlacedRule))
+    return (
+        _Row(home, path, found) for home, path, found in reader.read_homes(project) if isinstance(found, PlacedRule)
+    )
 
 
 def _rules_called(project: Project, id: str) -> list[Rule]:

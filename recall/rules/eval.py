@@ -1,23 +1,21 @@
-"""Runs a fixture's calls through the hooks' own code, in scratch state, and grades them by the audit log."""
+"""Plays a fixture's calls through the hooks' own code, in memory, and grades what would be shown."""
 
-import copy
 import os
 import tempfile
 from collections import defaultdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from recall.build import build, save
-from recall.events import tool_call
-from recall.hosts.claude_code.payloads import Payload
+from recall.build import build
+from recall.matching.index import Index
+from recall.matching.match import Match
 from recall.matching.rule import Rule
+from recall.matching.warm_index import WarmIndex
 from recall.problems import Problem, RecallError
 from recall.project.files import read_text, shown_path, write_atomically
 from recall.project.homes import HOME_NAME, Home, Project
-from recall.project.state import State
 from recall.rules.fixtures import Case, read_fixture
-from recall.session.audit import LOG
-from recall.session.switches import matches_for
+from recall.rules.steps import play
 from recall.sources.tsv import reader
 
 FIXTURE_NAMES = "*.eval.y*ml"
@@ -51,64 +49,54 @@ def evaluate(project: Project, path: str) -> Evaluation:
     boundary = project.root if shown != path else ""
     fixture = read_fixture(path, shown, boundary)
     with tempfile.TemporaryDirectory(prefix="recall-eval-") as folder:
-        alone = _only(fixture.rule_file, boundary, folder) if fixture.rule_file else None
-        trial = _Trial(alone or _in_scratch_state(project, folder))
-        reasons = [(case, trial.grade(case, number)) for number, case in enumerate(fixture.cases)]
-    failures = [Failure(case.line, case.call, reason) for case, reason in reasons if reason]
-    untested = [rule.id for rule, _, _ in trial.built.rules if not rule.derived and rule.id not in trial.fired]
-    return Evaluation(shown, len(fixture.cases), failures, untested, trial.built.problems)
-
-
-class _Trial:
-    def __init__(self, project: Project) -> None:
-        self.built = build(project)
-        if not self.built.config.enabled:
+        project = _only(fixture.rule_file, boundary, folder) if fixture.rule_file else project
+        built = build(project)
+        if not built.config.enabled:
             raise RecallError("config.yaml says `enabled: false`, so no rule can fire; remove that line")
-        save(project, self.built)
+        grader = Grader(project, [placed.rule for placed in built.rules], WarmIndex(built.data))
+        reasons = [(case, grader.grade(case)) for case in fixture.cases]
+    failures = [Failure(case.line, case.call, reason) for case, reason in reasons if reason]
+    untested = [rule.id for rule, _, _ in built.rules if not rule.derived and rule.id not in grader.fired]
+    return Evaluation(shown, len(fixture.cases), failures, untested, built.problems)
+
+
+class Grader:
+    def __init__(self, project: Project, rules: list[Rule], index: Index) -> None:
         self.fired: set[str] = set()
-        self._project = project
-        self._rules: dict[str, list[Rule]] = defaultdict(list)
-        for rule, _, _ in self.built.rules:
-            for name in {rule.id, rule.pattern, rule.lesson}:
-                self._rules[name].append(rule)
+        self._project, self._index = project, index
+        self._ids: dict[str, set[str]] = defaultdict(set)
+        for rule in rules:
+            for name in (rule.id, rule.pattern, rule.lesson):
+                self._ids[name].add(rule.id)
 
-    def grade(self, case: Case, number: int) -> str:
+    def grade(self, case: Case) -> str:
         """Why the case fails, or ""."""
-        if case.rule and case.rule not in self._rules:
+        if case.rule and case.rule not in self._ids:
             return f"no active rule has the id or pattern `{case.rule}`; see `recall list`"
-        # A session for each call, so that dedup hides nothing.
-        payload = Payload({**case.payload, "cwd": self._project.root, "session_id": f"eval-{number}"})
-        shown = self._shown_for(payload)
-        ids = {rule.id for rule in self._rules.get(case.rule, ())}
+        played, ids = play(self._project, self._index, case.steps), self._ids.get(case.rule, set())
+        self.fired.update(match.rule.id for match in played.shown)
         if not case.fires:
-            return next((f"{_named(entry)} fired" for entry in shown if entry["id"] in ids or not ids), "")
-        matches = matches_for(self.built.open(), payload.action(self._project))
-        lessons = {match.rule.lesson for match in matches if match.rule.id in ids or not ids}
-        modes = [entry["mode"] for entry in shown if entry["hash"] in lessons]
-        if modes:
+            return next((f"{_named(match)} fired" for match in played.shown if match.rule.id in ids or not ids), "")
+        lessons = {match.rule.lesson for match in played.matches if match.rule.id in ids or not ids}
+        if modes := [match.mode for match in played.shown if match.rule.lesson in lessons]:
             return "" if case.mode in ("", *modes) else f"it gave a {modes[0]}, not a {case.mode}"
+        if lessons and not played.shown:
+            return "it matched, but an earlier step had spent its lesson; see `rearm`"
         if lessons:
-            return f"`{case.rule}` matched, but {' and '.join(map(_named, shown))} left no room for it"
-        return f"`{case.rule}` did not fire" if case.rule else "no rule fired"
-
-    def _shown_for(self, payload: Payload) -> list[dict[str, Any]]:
-        tool_call.handle(self._project, payload)
-        entries = LOG.read(self._project.state)
-        self._project.state.remove(LOG.name)
-        self.fired.update(entry["id"] for entry in entries)
-        return entries
-
-
-def _named(entry: dict[str, Any]) -> str:
-    return f"`{entry['pattern']}` ({entry['id']})"
+            return f"`{case.rule}` matched, but {' and '.join(map(_named, played.shown))} left no room for it"
+        failed = (
+            it
+            for match, verdicts in played.verdicts
+            if match.rule.id in ids or not ids
+            for it in verdicts
+            if not it.holds
+        )
+        why = next((f", as `{verdict.clause.text}` does not hold: {verdict.words}" for verdict in failed), "")
+        return (f"`{case.rule}` did not fire" if case.rule else "no rule fired") + why
 
 
-def _in_scratch_state(project: Project, folder: str) -> Project:
-    scratch = copy.deepcopy(project)
-    scratch.state = State(os.path.join(folder, "state"))
-    for home in scratch.homes:
-        home.state = scratch.state
-    return scratch
+def _named(match: Match) -> str:
+    return f"`{match.rule.pattern}` ({match.rule.id})"
 
 
 def _only(index: str, boundary: str, folder: str) -> Project:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from recall.hosts.claude_code.payloads import INTENT_TOOLS, READING_TOOLS
+from recall.hosts.base import INTENT_TOOLS, READING_TOOLS
 from recall.matching.regex_syntax import required_literals
 from recall.matching.regexes import Regex
 from recall.matching.rule import Rule

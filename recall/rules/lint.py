@@ -1,69 +1,52 @@
 """Finds the rows that would be noisy, would never fire or say nothing new, each with its fix."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from recall.build import Build
+from recall.matching.conditions import parse_condition
 from recall.matching.globs import expand_braces
 from recall.matching.index import Index, candidates_for
-from recall.matching.regex_syntax import required_literals
 from recall.matching.rule import PAUSE, Rule
-from recall.matching.shell.programs import Programs
 from recall.problems import Problem
 from recall.sources import PlacedRule
-from recall.sources.breadth import why_too_broad
-from recall.sources.flaws import Finding, Flaw, action_with, edit_command, excepting, finds, safe_form_hit, why_dead
-from recall.sources.trigger_guess import looks_like_a_command
+from recall.sources.flaws import (
+    Finding,
+    Flaw,
+    action_with,
+    apart,
+    excepting,
+    finds,
+    flaws_of,
+)
 from recall.text.words import fold
 
 
 def lint(built: Build, out_of_reach: Sequence[Problem] = ()) -> list[Finding]:
-    """Derived rules have no row to mend, and are left out. `out_of_reach` is from `setup.reach.unreachable_rules`."""
-    programs, wrappers = Programs(list(built.config.wrappers)), list(built.config.wrappers)
+    """Derived rules have no row to mend, and are left out. `out_of_reach` is from `hosts.reach.unreachable_rules`."""
+    wrappers = list(built.config.wrappers)
     rows = [placed for placed in built.rules if not placed.rule.derived]
-    flaws = [(placed, flaw) for placed in rows for flaw in _flaws_of(placed.rule, programs, wrappers)]
+    flaws = [(placed, flaw) for placed in rows for flaw in flaws_of(placed.rule, wrappers)]
     # A rule that is too broad covers many others, and the one fault is its own.
-    unsound = {placed for placed, flaw in flaws if flaw.check in ("broad", "dead")}
+    unsound = {placed for placed, flaw in flaws if flaw.check in ("broad", "dead", "secret")}
     flaws += overlaps(built, unsound | {placed for placed in built.rules if placed.rule.derived})
     findings = [
-        Finding(check, file, line, rule.id, rule.pattern, *rest) for (rule, file, line), (check, *rest) in flaws
+        Finding(check, file, line, rule.id, "" if check == "secret" else rule.pattern, *rest)
+        for (rule, file, line), (check, *rest) in flaws
     ]
     for check, problems in (("invalid", built.problems), ("dead", out_of_reach)):
-        findings += (Finding(check, file, line, "", "", *_apart(reason)) for file, line, reason in problems)
+        findings += (Finding(check, file, line, "", "", *apart(reason)) for file, line, reason in problems)
     return sorted(findings, key=lambda finding: (finding.file, finding.line))
-
-
-def _flaws_of(rule: Rule, programs: Programs, wrappers: list[str]) -> Iterator[Flaw]:
-    if flaw := why_dead(rule, wrappers):
-        yield flaw
-        return
-    if reason := why_too_broad(rule):
-        yield Flaw("broad", *_apart(reason))
-    elif rule.is_regex and "" in required_literals(rule.pattern) and not rule.paths:
-        yield Flaw("slow", "the regex needs no literal text, so it runs on every call", "put a fixed word in it")
-    if rule.on == "any" and not rule.paths and looks_like_a_command(rule.pattern, programs, search_path=False):
-        reason = f"as plain text, `{rule.pattern}` also fires on a commit message, a search or a file that mentions it"
-        yield Flaw("command", reason, edit_command(rule, on="command"))
-    if flaw := safe_form_hit(rule, programs, wrappers):
-        yield flaw
-
-
-def _apart(message: str) -> tuple[str, str]:
-    """Our messages end with their remedy."""
-    end = max(message.rfind("; "), message.rfind(". "))
-    return (message[:end], message[end + 2 :]) if end > 0 else (message, "correct or delete that line")
 
 
 _CASELESS = {"any", "content", "keywords", "prompt", "error"}
 
 
 def overlaps(built: Build, left_out: set[PlacedRule]) -> Iterator[tuple[PlacedRule, Flaw]]:
-    ids = Counter(rule.id for rule, _, _ in built.rules + built.muted)
     firsts: dict[object, int] = {}
     for number, placed in enumerate(built.rules):
         if placed not in left_out and (first := firsts.setdefault(_trigger_of(placed.rule), number)) != number:
-            yield placed, _flaw("duplicate", placed, built.rules[first], ids)
+            yield placed, _flaw("duplicate", placed, built.rules[first])
     distinct = {number: built.rules[number].rule for number in firsts.values()}
     plain = {number: rule for number, rule in distinct.items() if not rule.is_regex and "keywords" not in rule.on}
     index = built.open()
@@ -73,12 +56,24 @@ def overlaps(built: Build, left_out: set[PlacedRule]) -> Iterator[tuple[PlacedRu
         other = min((other for other in others if other < number or number not in covering[other]), default=None)
         if other is not None:
             placed, check = built.rules[number], "duplicate" if number in covering[other] else "shadowed"
-            yield placed, _flaw(check, placed, built.rules[other], ids)
+            yield placed, _flaw(check, placed, built.rules[other])
 
 
 def _trigger_of(rule: Rule) -> object:
     pattern = fold(rule.pattern) if _CASELESS.issuperset(rule.triggers) and not rule.is_regex else rule.pattern
-    return pattern, frozenset(rule.triggers), rule.is_regex, frozenset(rule.exceptions), rule.paths, rule.mode
+    return (
+        pattern,
+        frozenset(rule.triggers),
+        rule.is_regex,
+        frozenset(rule.exceptions),
+        rule.paths,
+        rule.mode,
+        _circumstances(rule),
+    )
+
+
+def _circumstances(rule: Rule) -> object:
+    return frozenset(clause.text for clause in parse_condition(rule.only_if)), rule.rearms
 
 
 def _covering(number: int, rules: dict[int, Rule], index: Index) -> set[int]:
@@ -108,12 +103,14 @@ def _examples(trigger: str, pattern: str) -> list[str]:
 def _is_as_wide(wide: Rule, narrow: Rule) -> bool:
     """A pause and a note on one call do different jobs, unless they say the same."""
     does_the_job = wide.mode == narrow.mode or (wide.mode == PAUSE and wide.rule == narrow.rule)
+    if _circumstances(wide) != _circumstances(narrow):
+        return False
     return does_the_job and wide.paths in ("", narrow.paths) and set(wide.exceptions) <= set(narrow.exceptions)
 
 
-def _flaw(check: str, placed: PlacedRule, other: PlacedRule, ids: Counter[str]) -> Flaw:
+def _flaw(check: str, placed: PlacedRule, other: PlacedRule) -> Flaw:
     rule, named = placed.rule, f"`{other.rule.pattern}` at {other.file}:{other.line}"
-    remove = shlex.join(["recall", "remove", rule.id if ids[rule.id] == 1 else f"{placed.file}:{placed.line}"])
+    remove = shlex.join(["recall", "remove", rule.id])
     reason = f"it has the same trigger as {named}" if check == "duplicate" else f"{named} fires whenever this does"
     if fold(rule.rule) == fold(other.rule.rule):
         return Flaw(check, f"{reason}, and says the same", remove)
@@ -126,7 +123,7 @@ def _narrowing(wide: Rule, narrow: Rule) -> str:
     if wide.on == "command":
         return excepting(wide, next((word for word in narrow.pattern.split() if _is_extra(word, wide)), ""))
     is_longer = _CASELESS.issuperset(wide.triggers) and fold(narrow.pattern) != fold(wide.pattern)
-    return excepting(wide, narrow.pattern * is_longer)
+    return excepting(wide, narrow.pattern if is_longer else "")
 
 
 def _is_extra(word: str, rule: Rule) -> bool:

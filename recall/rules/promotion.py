@@ -1,21 +1,18 @@
 """Lists the lessons with what became of each, and turns one into TSV rows. The dashboard calls these too."""
 
-import math
 from typing import Literal, NamedTuple
 
 from recall.matching.rule import NOTE, Rule
 from recall.problems import Problem, RecallError
 from recall.project.config import load_config
-from recall.project.files import shown_path
 from recall.project.homes import Project
-from recall.rules.editing import programs_of
+from recall.rules.editing import add_rules, programs_of
 from recall.sources.catalogue import Catalogue
 from recall.sources.gate import usable_rule
 from recall.sources.lesson import Lesson
 from recall.sources.rules import PlacedRule
 from recall.sources.trigger_guess import with_guessed_on
 from recall.sources.tsv import reader
-from recall.sources.tsv.writer import append_rules, curated_index, home_to_write
 
 State = Literal["derived", "promoted", "muted"]
 
@@ -36,7 +33,7 @@ def list_lessons(project: Project) -> Listing:
     config, problems = load_config(project)
     if not config.derive:
         return Listing([], problems)
-    catalogue = Catalogue(project, config, cpu_seconds=math.inf)
+    catalogue = Catalogue(project, config)
     rows: dict[str, list[Rule]] = {}
     for found in reader.read_rules(project, config):
         if isinstance(found, PlacedRule):
@@ -52,24 +49,25 @@ def promote(
     *,
     pattern: str = "",
     on: str = "",
-    unless: str = "",
     mode: str = NOTE,
     user: bool = False,
+    unless: str = "",
+    **limits: str,
 ) -> list[PlacedRule]:
     """Add a row for each trigger of a lesson, or for the one given. `id` is a lesson's or a rule's, or FILE:LINE."""
     standing = _find(project, id)
-    lesson = standing.lesson
+    lesson, limits = standing.lesson, {**limits, "unless": unless}
     programs = programs_of(project)
     if pattern:
-        chosen = [with_guessed_on({"pattern": pattern, "on": on, "unless": unless}, programs)]
+        chosen = [with_guessed_on({"pattern": pattern, "on": on, **limits}, programs)]
     else:
-        chosen = [{**rule.cells(), "unless": unless or rule.unless} for rule in _promotable(standing, id)]
+        chosen = [
+            rule.cells() | {name: cell for name, cell in limits.items() if cell} for rule in _promotable(standing, id)
+        ]
     # With no line number the source stays true as the file grows, and the rows are the same lesson as before.
     common = {"kind": lesson.kind, "source": lesson.source, "rule": lesson.rule, "mode": mode}
     rules = [usable_rule({**cells, **common}, programs) for cells in chosen]
-    home = home_to_write(project, user)
-    append_rules(home, rules)
-    return [PlacedRule(rule, shown_path(curated_index(home), project.root), 0) for rule in rules]
+    return add_rules(project, rules, user=user)
 
 
 def _rules_of(lesson: Lesson, rows: dict[str, list[Rule]], muted: set[str]) -> list[tuple[Rule, State]]:

@@ -13,7 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from recall import __version__
-from recall.hosts.claude_code.server import SERVER
+from recall.hosts.base import SERVER
 from recall.memory.card import Json
 from recall.memory.store.base import StoreError
 from recall.memory.write.fields import RejectionError
@@ -38,7 +38,6 @@ _SWITCH_SECONDS = 0.00005
 def serve(wire: Wire) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.setswitchinterval(_SWITCH_SECONDS)
-    resident.keep_between_calls()
     session = Session()
     session.indexer.start()
     asyncio.run(_run(make_server(session), wire))
@@ -83,7 +82,7 @@ class _WireAsFile:
         self._wire.answer(message)
 
     async def flush(self) -> None:
-        """`write` has."""
+        """Nothing is left to do, as `write` flushes each message."""
 
 
 _LONGEST_MESSAGE = 1000

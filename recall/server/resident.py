@@ -4,15 +4,11 @@ It is answered on the thread that reads the wire, so it never queues behind a me
 """
 
 import json
-import os
 from contextlib import suppress
 from typing import Any
 
 from recall.events.dispatch import respond
 from recall.hosts.claude_code.resident import SCRIPTS, TOOL, payload_from
-from recall.matching import index_file
-from recall.matching.index import Index
-from recall.matching.warm_index import WarmIndex
 
 
 def answer(request: dict[str, Any]) -> str:
@@ -27,24 +23,5 @@ def answer(request: dict[str, Any]) -> str:
 def _reply(arguments: dict[str, Any]) -> str:
     if (script := arguments.get("script")) in SCRIPTS:
         with suppress(Exception):  # `respond` could not even record its fault. The server must outlive that.
-            return respond(script, payload_from(arguments))
+            return respond(script, payload_from(arguments), is_resident=True)
     return "{}"
-
-
-_latest: dict[tuple[int, ...], WarmIndex] = {}
-
-
-def keep_between_calls() -> None:
-    """Whether the index is true to the rule files is still asked at every call."""
-    index_file.read_index = _read
-
-
-def _read(file: int) -> Index:
-    """A copy and not a map, as a mapped file that someone cuts short would kill the server."""
-    status = os.fstat(file)
-    identity = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    if identity not in _latest:
-        _latest.clear()
-        with open(file, "rb", closefd=False) as source:
-            _latest[identity] = WarmIndex(source.read())
-    return _latest[identity]

@@ -4,14 +4,15 @@ import os
 import time
 
 from recall import fastjson
-from recall.hosts.claude_code.payloads import Payload
-from recall.matching.match import Match
-from recall.matching.rule import Rule
+from recall.hosts.base import Event
 from recall.project.state import State, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from recall.matching.match import Match
+    from recall.matching.rule import Rule
 
 
 class Journal:
@@ -53,41 +54,45 @@ FOLLOW_UPS = Journal("follow-ups", max_bytes=2 * 1024 * 1024)
 _MAX_CELL_LENGTH = 2000
 
 
-def record(state: State, payload: Payload, context: int, shown: list[Match], characters: int = 0) -> None:
+def record(state: State, payload: Event, context: int, shown: "list[Match]", characters: int = 0) -> None:
     """`characters` is the length of all that the model was told, if it is more than the lessons' own text."""
     if shown:
         share = (characters - sum(len(match.rule.rule) for match in shown)) // len(shown) if characters else 0
         LOG.append(state, [_where(payload, context) | _what(match, share) for match in shown])
 
 
-def record_follow_ups(state: State, payload: Payload, context: int, follow_ups: list[dict[str, object]]) -> None:
+def record_follow_ups(state: State, payload: Event, context: int, follow_ups: list[dict[str, object]]) -> None:
     if follow_ups:
         FOLLOW_UPS.append(state, [_where(payload, context) | follow_up for follow_up in follow_ups])
 
 
-def revision_of(rule: Rule) -> str:
+def revision_of(rule: "Rule") -> str:
     """Changes when a rule is sharpened or narrowed, after which its earlier outcomes say little about it."""
-    return digest(rule.pattern, rule.rule, rule.on, rule.unless, rule.paths, rule.mode)[:8]
+    return digest(
+        rule.pattern, rule.rule, rule.on, rule.unless, rule.paths, rule.mode, *filter(None, [rule.only_if, rule.rearm])
+    )[:8]
 
 
-def _where(payload: Payload, context: int) -> dict[str, object]:
+def _where(payload: Event, context: int) -> dict[str, object]:
     return {
         "session_id": payload.session_id,
         "agent_id": payload.agent_id,
         "context": context,
-        "tool_use_id": payload.tool_use_id,
-        "event": payload.event,
+        "tool_use_id": payload.call_id,
+        "event": payload.kind,
         "tool": payload.tool,
         # Projects that have no home share one log.
-        "folder": os.environ.get("CLAUDE_PROJECT_DIR") or payload.cwd,
+        "folder": payload.launch_folder or payload.cwd,
+        "host": payload.host,
     }
 
 
-def _what(match: Match, share: int) -> dict[str, object]:
+def _what(match: "Match", share: int) -> dict[str, object]:
     cells = match.rule.cells()
     return {
         "hash": match.rule.lesson,
         **{name: cells[name][:_MAX_CELL_LENGTH] for name in ("id", "pattern", "kind", "source", "rule")},
+        **({"only_if": match.rule.only_if, "missed_step": match.names_a_missed_step} if match.rule.only_if else {}),
         "mode": match.mode,
         "revision": revision_of(match.rule),
         "characters": max(0, len(match.rule.rule) + share),

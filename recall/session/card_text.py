@@ -20,6 +20,7 @@ _LEFT_OUT = "({} more pins did not fit in the budget. `recall memory review` nam
 class Context:
     def __init__(self, text: str, ids: list[str], pins_left_out: int = 0) -> None:
         self.text, self.ids, self.pins_left_out = text, ids, pins_left_out
+        self.pins: list[CardPreview] = []
 
 
 NOTHING = Context("", [])
@@ -32,7 +33,7 @@ def reader_for(project: Project, manifest: "dict[str, Any]", file: str = "cards"
 def refresh_team_copy(project: Project, manifest: "dict[str, Any]") -> str:
     """In the background, if there is a team's store. Returns why the last try failed."""
     files = manifest["files"]
-    if files["cards"] == files["notebook"]:
+    if files["cards"] == files["records"]:
         return ""
     from recall.memory.team.refresh import last_failure, refresh_soon
 
@@ -45,7 +46,9 @@ def opening(reader: CardReader, budget: int) -> Context:
     """The pins, then as many hot cards as fit."""
     pins = pins_again(reader, budget)
     hot = NOTHING if pins.pins_left_out else _fitted(_HOT, reader.hot_cards(), budget - length(pins.text) - 2)
-    return Context("\n\n".join(filter(None, [pins.text, hot.text])), pins.ids + hot.ids, pins.pins_left_out)
+    context = Context("\n\n".join(filter(None, [pins.text, hot.text])), pins.ids + hot.ids, pins.pins_left_out)
+    context.pins = [pin for pin in reader.pins() if pin.id in pins.ids] if pins.ids else []
+    return context
 
 
 def pins_again(reader: CardReader, budget: int) -> Context:
@@ -84,5 +87,7 @@ def _line(card: CardPreview, text: str) -> str:
     status = card.status()
     if status == "stale" and not card.pinned:
         return ""
-    labels = [card.id, *[status] * (status != "active"), *["in summary"] * (text != card.content)]
-    return f"- “{inert(' '.join(text.split()), MAX_LENGTH)}” ({', '.join(labels)})"
+    labels = [card.id, "" if status == "active" else status, "" if text == card.content else "in summary"]
+    if card.pinned and card.rival:
+        labels.append(f"the newer memory {card.rival} may contradict it")
+    return f"- “{inert(' '.join(text.split()), MAX_LENGTH)}” ({', '.join(filter(None, labels))})"

@@ -1,46 +1,44 @@
 """Turns matches into a reply: dedup and the cap, then the audit log, then the words."""
 
-from recall.hosts.claude_code import replies
-from recall.hosts.claude_code.payloads import Payload
+from recall.hosts.base import STOPS, Event, Reply
 from recall.matching.match import Match
 from recall.project.state import State
 from recall.session import audit, wording
 from recall.session.ledger import Ledger
 
 
-def deliver(state: State, payload: Payload, matches: list[Match]) -> str:
+def deliver(state: State, payload: Event, matches: list[Match]) -> Reply:
     try:
-        chosen, text = _claim(state, payload, matches)
+        chosen = _claim(state, payload, matches)
     except OSError as error:
         _report(state, payload, error)
-        # With no record of a pause its retry would be paused too, for ever.
-        chosen = Ledger(state, payload).choose(matches, may_pause=False)
-        text = _words(payload, chosen)
+        # With no record of a pause or a hold, the next try would meet it again, for ever.
+        chosen = [] if payload.kind in STOPS else Ledger(state, payload).choose(matches, may_pause=False)
     if not chosen:
-        return ""
-    return replies.pause(text) if chosen[0].pauses else replies.note(payload.event, text)
+        return Reply()
+    text = _words(payload, chosen)
+    return Reply(pause=text) if chosen[0].pauses else Reply(hold=text) if payload.kind in STOPS else Reply(text)
 
 
-def _claim(state: State, payload: Payload, matches: list[Match]) -> tuple[list[Match], str]:
+def _claim(state: State, event: Event, matches: list[Match]) -> list[Match]:
     with state.lock():
-        ledger = Ledger(state, payload)
+        ledger = Ledger(state, event)
         chosen = ledger.choose(matches)
-        text = _words(payload, chosen)
         ledger.save()
         try:
-            audit.record(state, payload, ledger.context, chosen, len(text))
-            audit.record_follow_ups(state, payload, ledger.context, ledger.follow_ups)
+            audit.record(state, event, ledger.context, chosen, len(_words(event, chosen)))
+            audit.record_follow_ups(state, event, ledger.context, ledger.follow_ups)
         except OSError as error:
-            _report(state, payload, error)
-    return chosen, text
+            _report(state, event, error)
+    return chosen
 
 
-def _words(payload: Payload, chosen: list[Match]) -> str:
-    rules = [match.rule for match in chosen]
-    return wording.pause(rules) if chosen and chosen[0].pauses else wording.note(payload.event, rules)
+def _words(event: Event, chosen: list[Match]) -> str:
+    rules, reasons = [match.rule for match in chosen], [match.reason for match in chosen]
+    return wording.pause(rules, reasons) if chosen and chosen[0].pauses else wording.note(event.kind, rules, reasons)
 
 
-def _report(state: State, payload: Payload, error: OSError) -> None:
+def _report(state: State, event: Event, error: OSError) -> None:
     from recall.session import faults
 
-    faults.record(state, payload.event, error)
+    faults.record(state, event.kind, error)

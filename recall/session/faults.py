@@ -2,7 +2,7 @@
 
 import os
 
-from recall.hosts.claude_code.payloads import PayloadError
+from recall.hosts.base import PayloadError
 from recall.matching.index import DamagedIndexError
 from recall.project.state import State
 from recall.session.audit import Journal
@@ -17,7 +17,7 @@ def record(state: State, where: str, error: BaseException) -> None:
     try:
         FAULTS.append(state, [{"where": where, "fault": describe(error), "harmless": harmless, "trace": _trace(error)}])
     except OSError:
-        pass  # `doctor` and SessionStart test the folder themselves.
+        pass  # `doctor` and the start of a session test the folder themselves.
 
 
 def describe(error: BaseException) -> str:

@@ -1,208 +1,148 @@
-"""What one agent of one session has been told. Load, change and save it under `State.lock`."""
+"""What one agent of one session has been told: lessons, pauses and cards."""
 
-import os
-import sys
-import time
-
-from recall import fastjson
-from recall.hosts.claude_code.payloads import Payload
+from recall.hosts.base import BEFORE_CALL, STOPS, Event
 from recall.matching.match import Match
-from recall.project.state import SESSIONS, State, digest
+from recall.project.state import State, digest
+from recall.session.saved import SessionFile, latest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-
 LESSONS_PER_CALL = 2
 DERIVED_NOTES = 5
 MAX_PAUSES = 5
 REMEMBERED_LESSONS = 2000
+REMEMBERED_CARDS = 1000
 RESTATED_LESSONS = 100
 REMEMBERED_CALLS = 100
-NO_MISTAKE = ("prompt", "read")
-"""Triggers that come ahead of a mistake, so that matching again repeats nothing."""
-_TWIN_EVENT_SECONDS = 10
+NO_MISTAKE = ("prompt", "read", "stop")
+"""Triggers for which matching again repeats no mistake."""
 
 
-class Ledger:
-    def __init__(self, state: State, payload: Payload) -> None:
-        self._state = state
-        self._payload = payload
-        self._name = f"{SESSIONS}/{digest(payload.session_id, payload.agent_id)}.json"
-        self._saved = state.read(self._name)
+def slot_of(match: Match) -> str:
+    """What showing a match spends: its lesson, or with `rearm` a part of it. A slot starts with its lesson."""
+    return match.slot or match.rule.lesson
+
+
+class Ledger(SessionFile):
+    def __init__(self, state: State | None, payload: Event) -> None:
+        self._event = payload
         self._follow_ups: list[dict[str, object]] = []
         self.context = 0
         """Compactions and clears so far."""
         self.earlier: list[str] = []
         """Lessons shown before the last compaction."""
+        self.held_turn: list[int] | None = None
+        self._start_context()
+        super().__init__(state, f"{digest(payload.session_id, payload.agent_id)}.json")
+
+    def _start_context(self) -> None:
         self.shown: list[str] = []
+        """The slots that are spent."""
+        self.epochs: dict[str, list[int]] = {}
         self.derived_notes = 0
         self.pauses: dict[str, int] = {}
-        self.awaited: dict[str, list[str]] = {}
-        """For each paused call, the lessons that must let its retry through."""
-        self.paused_ids: dict[str, str] = {}
-        """For each paused call, its `tool_use_id`."""
+        self.awaited: dict[str, dict[str, Any]] = {}
+        """For each paused call: its id, the slots that must let its retry through, and the agent's last activity."""
         self.repeats: list[str] = []
-        """The lessons whose first repeat has been reported."""
-        self.arrivals: list[str] = []
-        self.last_restart = ""
-        self.last_restart_time = 0
-        self._load()
+        """The slots whose first repeat has been reported."""
+        self.cards: list[str] = []
+        self.prompts = 0
 
     @property
     def fired(self) -> list[str]:
         """Every lesson since the conversation began, the latest last."""
-        return list(dict.fromkeys(reversed(self.earlier + self.shown)))[::-1]
+        lessons = [slot.partition(" ")[0] for slot in self.earlier + self.shown]
+        return list(dict.fromkeys(reversed(lessons)))[::-1]
 
     @property
     def follow_ups(self) -> list[dict[str, object]]:
         """What `choose` learned of lessons shown earlier: that a paused call came again, or a mistake did."""
         return self._follow_ups
 
-    def choose(self, matches: list[Match], may_pause: bool = True) -> list[Match]:
-        """Spend the lessons to show for this call, each marked as a pause or a note."""
-        arrival = self._payload.arrival()
-        if arrival and (arrival := digest(arrival)) in self.arrivals:
+    def choose(self, matches: list[Match], may_pause: bool = True, event: Event | None = None) -> list[Match]:
+        """Spend the lessons to show for this event, each marked as a pause or a note."""
+        event = event or self._event
+        if self.is_twin(event) or (event.kind in STOPS and self.held_turn == matches[0].turn):
             return []
-        attempt = digest(self._payload.attempt()) if self._payload.event == "PreToolUse" else ""
-        waved_through = self.awaited.pop(attempt, [])
-        self.pauses.update({lesson: MAX_PAUSES for lesson in waved_through if lesson in self.pauses})
+        retry = digest(event.retry_key()) if event.kind == BEFORE_CALL else ""
+        for match in matches:
+            self._rearm(match, retry)
+        paused = self.awaited.pop(retry, {"id": "", "slots": []})
+        self.pauses.update(dict.fromkeys(paused["slots"], MAX_PAUSES))
         pausing = [
-            match
-            for match in matches
-            if match.pauses and may_pause and match.rule.lesson not in waved_through and not self._is_spent(match)
+            match for match in matches if match.pauses and may_pause and self.pauses.get(slot_of(match), 0) < MAX_PAUSES
         ]
-        self._follow_up([match for match in matches if match not in pausing], waved_through, attempt)
+        self._follow_up([match for match in matches if match not in pausing], paused)
         chosen = self._spend(pausing, matches)
         if pausing:
-            self.paused_ids[attempt] = self._payload.tool_use_id
-            self.awaited[attempt] = [match.rule.lesson for match in pausing]
-        if arrival and (chosen or waved_through):
-            self.arrivals.append(arrival)
+            activity = max(match.last_activity for match in pausing)
+            self.awaited[retry] = {"id": event.call_id, "slots": list(map(slot_of, pausing)), "activity": activity}
+        if chosen and event.kind in STOPS:
+            self.held_turn = chosen[0].turn
         return chosen
 
-    def restart(self, keep_history: bool) -> bool:
-        """Re-arm every lesson. False if hooks that are wired twice have just done so for the same event."""
-        event, now = self._payload.prompt_id, int(time.time())
-        is_twin = event == self.last_restart and now - self.last_restart_time < _TWIN_EVENT_SECONDS
-        if event and is_twin and not self.shown:
-            return False
+    def restart(self, keep_history: bool) -> None:
+        """Begin a context in which the model has seen nothing."""
         self.earlier = self.fired if keep_history else []
         self.context += 1
-        self.shown, self.derived_notes, self.pauses, self.awaited, self.arrivals = [], 0, {}, {}, []
-        self.paused_ids, self.repeats = {}, []
-        self.last_restart, self.last_restart_time = event, now
-        return True
+        self._start_context()
+
+    def add_cards(self, ids: list[str]) -> None:
+        self.cards = list(dict.fromkeys([*self.cards, *ids]))[-REMEMBERED_CARDS:]
 
     def save(self) -> None:
         self.earlier, self.shown = self.earlier[-RESTATED_LESSONS:], self.shown[-REMEMBERED_LESSONS:]
-        self.pauses = dict(list(self.pauses.items())[-REMEMBERED_LESSONS:])
-        self.awaited = dict(list(self.awaited.items())[-REMEMBERED_CALLS:])
-        self.paused_ids = dict(list(self.paused_ids.items())[-REMEMBERED_CALLS:])
-        self.repeats = self.repeats[-REMEMBERED_LESSONS:]
-        self.arrivals = self.arrivals[-REMEMBERED_CALLS:]
-        data = fastjson.dumps(self._fields()).encode()
-        if data != self._saved:
-            self._state.write(self._name, data)
+        self.pauses, self.epochs = latest(self.pauses, REMEMBERED_LESSONS), latest(self.epochs, REMEMBERED_LESSONS)
+        self.awaited, self.repeats = latest(self.awaited, REMEMBERED_CALLS), self.repeats[-REMEMBERED_LESSONS:]
+        super().save()
 
-    def _follow_up(self, matches: list[Match], waved_through: list[str], attempt: str) -> None:
-        paused_id = self.paused_ids.pop(attempt, "")
+    def _rearm(self, match: Match, retry: str) -> None:
+        slot = slot_of(match)
+        if match.epoch is None or match.epoch <= self.epochs.get(slot, []):
+            return
+        paused = self.awaited.get(retry)
+        if paused and slot in paused["slots"] and paused["activity"] == match.last_activity:
+            self.epochs[slot] = match.epoch
+            return  # Only another agent has acted since the pause, and an immediate retry always runs.
+        # The slots of `rearm=call` that earlier turns have spent go too, so that the ledger does not grow.
+        family = slot.rpartition(" ")[0] if slot.count(" ") > 1 else slot
+        stale = {
+            slot,
+            *(other for other, epoch in self.epochs.items() if other.startswith(family) and epoch < match.epoch),
+        }
+        self.shown = [other for other in self.shown if other not in stale]
+        self.repeats = [other for other in self.repeats if other.rstrip("!") not in stale]
+        for other in stale:
+            self.pauses.pop(other, None)
+            self.epochs.pop(other, None)
+        for paused in self.awaited.values():
+            paused["slots"] = [other for other in paused["slots"] if other not in stale]
+        self.epochs[slot] = match.epoch
+
+    def _follow_up(self, matches: list[Match], paused: "dict[str, Any]") -> None:
         for match in matches:
-            lesson = match.rule.lesson
-            repeat = lesson + "!" * (match.trigger == "error")
-            if lesson in waved_through:
-                self._follow_ups.append({"hash": lesson, "retry_of": paused_id})
-            elif lesson in self.shown and repeat not in self.repeats and match.trigger not in NO_MISTAKE:
+            slot = slot_of(match)
+            repeat = f"{slot}!" if match.trigger == "error" else slot
+            if slot in paused["slots"]:
+                self._follow_ups.append({"hash": match.rule.lesson, "retry_of": paused["id"]})
+            elif slot in self.shown and repeat not in self.repeats and match.trigger not in NO_MISTAKE:
                 self.repeats.append(repeat)
-                self._follow_ups.append({"hash": lesson})
+                self._follow_ups.append({"hash": match.rule.lesson})
 
     def _spend(self, pausing: list[Match], matches: list[Match]) -> list[Match]:
         chosen: dict[str, Match] = {}
         for position, match in enumerate([*pausing, *matches]):
-            rule, pauses = match.rule, position < len(pausing)
-            is_new = rule.lesson not in self.shown
+            rule, slot, pauses = match.rule, slot_of(match), position < len(pausing)
+            is_new = slot not in self.shown
             is_due = pauses or (is_new and not (rule.derived and self.derived_notes >= DERIVED_NOTES))
-            if is_due and rule.lesson not in chosen:
-                chosen[rule.lesson] = Match(rule, match.trigger, match.where, pauses)
-                self.shown += [rule.lesson] * is_new
+            if is_due and rule.lesson not in chosen and len(chosen) < LESSONS_PER_CALL:
+                chosen[rule.lesson] = match.copy()
+                chosen[rule.lesson].pauses = pauses
                 self.derived_notes += rule.derived
                 if pauses:
-                    self.pauses[rule.lesson] = self.pauses.get(rule.lesson, 0) + 1
-            if len(chosen) == LESSONS_PER_CALL:
-                break
+                    self.pauses[slot] = self.pauses.get(slot, 0) + 1
+            if is_new and rule.lesson in chosen:
+                self.shown.append(slot)
         return list(chosen.values())
-
-    def _is_spent(self, match: Match) -> bool:
-        return self.pauses.get(match.rule.lesson, 0) >= MAX_PAUSES
-
-    def _fields(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
-
-    def _load(self) -> None:
-        """A damaged file costs at most a repeated lesson, so it counts as empty."""
-        try:
-            saved = fastjson.loads(self._saved.decode()) if self._saved else {}
-            for name, default in self._fields().items():
-                if type(saved.get(name)) is type(default):
-                    setattr(self, name, saved[name])
-        except (AttributeError, ValueError):
-            pass
-
-
-REMEMBERED_CARDS = 1000
-_TWIN_CARD_SECONDS = 15
-
-
-class CardLedger:
-    def __init__(self, state: State, payload: Payload) -> None:
-        self._state, self._payload = state, payload
-        self._name = f"{SESSIONS}/{digest(payload.session_id, payload.agent_id)}.cards"
-        saved = self._load()
-        self.told: list[str] = saved["told"]
-        self.prompts: int = saved["prompts"]
-        """Since the context began."""
-        self._last: list[str] = saved["last"]
-        self._last_time: int = saved["last_time"]
-
-    def claim_opening(self, source: str) -> bool:
-        """Begin a context. False if hooks that are wired twice have just done so for the same event."""
-        if self._is_twin(f"{source} {self._payload.prompt_id}"):
-            return False
-        if source not in ("resume", "fork"):
-            self.told, self.prompts = [], 0
-        self._save()
-        return True
-
-    def count_prompt(self) -> bool:
-        """False if this prompt has been counted. `add_told` saves the count."""
-        arrival = digest(self._payload.arrival())
-        if (self._payload.arrival() and self._last[:1] == [arrival]) or self._is_twin(arrival):
-            return False
-        self.prompts += 1
-        return True
-
-    def add_told(self, ids: list[str]) -> None:
-        self.told = list(dict.fromkeys([*self.told, *ids]))[-REMEMBERED_CARDS:]
-        self._save()
-
-    def _is_twin(self, event: str) -> bool:
-        """The start of a session has no id, so its twin is known by coming soon, through other wiring."""
-        wiring, now = digest(*sys.argv, os.environ.get("CLAUDE_PLUGIN_ROOT", "")), int(time.time())
-        if self._last[:1] == [event] and self._last[1:] != [wiring] and now - self._last_time < _TWIN_CARD_SECONDS:
-            return True
-        self._last, self._last_time = [event, wiring], now
-        return False
-
-    def _save(self) -> None:
-        fields = {"told": self.told, "prompts": self.prompts, "last": self._last, "last_time": self._last_time}
-        self._state.write(self._name, fastjson.dumps(fields).encode())
-
-    def _load(self) -> "dict[str, Any]":
-        """A damaged file costs at most a repeated card, so it counts as empty."""
-        empty = {"told": [], "prompts": 0, "last": [], "last_time": 0}
-        try:
-            saved = fastjson.loads(self._state.read(self._name).decode() or "{}")
-            return {name: saved[name] if type(saved.get(name)) is type(none) else none for name, none in empty.items()}
-        except (AttributeError, ValueError):
-            return empty

@@ -3,14 +3,7 @@
 import os
 
 from recall.matching.action import Action
-from recall.matching.index import Index, find_matches
 from recall.project.homes import Home, Project
-from recall.session import switches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from recall.matching.match import Match
-
 
 VARIABLES = ("RECALL_OFF", "OPENCLAW_RECALL_OFF")
 UNTIL_NEXT_SESSION = ".recall-off"
@@ -47,13 +40,3 @@ def switch_off(home: Home) -> None:
 def switch_on(project: Project) -> None:
     for name in (UNTIL_SWITCHED_ON, UNTIL_NEXT_SESSION):
         remove(project, name)
-
-
-def matches_for(index: Index, action: Action) -> "list[Match]":
-    """What the hooks and `recall try` agree on, before any state is consulted."""
-    matches = find_matches(index, action)
-    if matches and switches.is_off_for_call(action, index.wrappers):
-        return []
-    for match in matches:
-        match.pauses = match.pauses and index.may_pause
-    return matches

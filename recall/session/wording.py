@@ -1,31 +1,39 @@
 """The words that the model reads. A rule's text is quoted, on one line, and cannot pose as the host."""
 
-from recall.matching.rule import Rule
+from recall.hosts import base
+from recall.matching.rule import POSSIBLY_RELATED, PROJECT_HOME, USER_HOME, Rule
 
 MAX_RULE_LENGTH = 1500
 # The host moves context past 10,000 characters to a file, and counts an emoji as two.
 MAX_RECAP_LENGTH = 4500
 _MAX_LABEL_LENGTH = 200
+_MAX_REASON_LENGTH = 300
 _HOST_TAGS = (
     "system", "antml", "function_", "invoke", "parameter", "tool_", "human", "assistant", "user-prompt",
     "command-", "local-command", "task-notification", "persisted-output",
 )  # fmt: skip
+
+
 _OPENINGS = {
-    "PreToolUse": "RECALL — this call matches a lesson on record. The lesson did not stop it; act on it if it applies:",
-    "UserPromptSubmit": "RECALL — this request matches a lesson on record:",
+    base.BEFORE_CALL: (
+        "RECALL — this call matches a lesson on record. The lesson did not stop it; act on it if it applies:"
+    ),
+    base.PROMPT: "RECALL — this request matches a lesson on record:",
+    **dict.fromkeys(base.CALL_ENDS, "RECALL — this error has a known fix:"),
+    **dict.fromkeys(base.STOPS, "RECALL — before you finish: a lesson on record applies. Act on it, or say why not:"),
 }
-_ERROR_OPENING = "RECALL — this error has a known fix:"
+_HOMES = {PROJECT_HOME: " [from this project's files]", USER_HOME: " [from the user's own files]"}
 
 
-def note(event: str, rules: list[Rule]) -> str:
-    return "\n".join([_OPENINGS.get(event, _ERROR_OPENING), *map(_lesson, rules)])
+def note(event: str, rules: list[Rule], reasons: list[str] | None = None) -> str:
+    return "\n".join([_OPENINGS[event], *map(_lesson, rules, reasons or [""] * len(rules))])
 
 
-def pause(rules: list[Rule]) -> str:
-    """The host puts `PreToolUse:Bash hook error: ` in front of this."""
+def pause(rules: list[Rule], reasons: list[str] | None = None) -> str:
+    """Hosts put words such as "hook error" in front of this."""
     opening = "RECALL — nothing is broken. This call is paused, and has not run, so that you read this first:"
     closing = "If that applies, change the call. If not, sending the same call again will run it."
-    return "\n".join([opening, *map(_lesson, rules), closing])
+    return "\n".join([opening, *map(_lesson, rules, reasons or [""] * len(rules)), closing])
 
 
 def for_the_summariser(rules: list[Rule]) -> str:
@@ -50,10 +58,13 @@ def _recap(opening: str, rules: list[Rule]) -> str:
     return "\n".join(lines) if rules else ""
 
 
-def _lesson(rule: Rule) -> str:
+def _lesson(rule: Rule, reason: str = "") -> str:
     labels = [inert(rule.kind, _MAX_LABEL_LENGTH), rule.source and "from " + inert(rule.source, _MAX_LABEL_LENGTH)]
-    label = ", ".join(filter(None, [*labels, "possibly related" * (rule.on == "keywords")]))
-    return f"- “{inert(rule.rule, MAX_RULE_LENGTH)}”" + (f" ({label})" if label else "")
+    if rule.on == "keywords" and POSSIBLY_RELATED not in rule.kind:
+        labels.append(POSSIBLY_RELATED)
+    label = ", ".join(filter(None, labels))
+    line = f"- “{inert(rule.rule, MAX_RULE_LENGTH)}”" + (f" ({label})" if label else "") + _HOMES.get(rule.home, "")
+    return f"{line}\n  Why now: {inert(' '.join(reason.split()), _MAX_REASON_LENGTH)}." if reason else line
 
 
 def inert(text: str, limit: int) -> str:

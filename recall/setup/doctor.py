@@ -7,31 +7,34 @@ from collections import Counter
 from collections.abc import Iterator
 
 from recall.build import Build, build
-from recall.hosts.claude_code.wiring import HOOKS
+from recall.hosts import FOLDERS, call_mark
+from recall.hosts.base import SESSION_START
+from recall.hosts.transcripts import Reader, project_transcripts
+from recall.hosts.wiring import HOOKS
 from recall.matching import index_file
 from recall.matching.index import DamagedIndexError
+from recall.measuring.launchers import Launchers
 from recall.memory.transfer import found_stores
+from recall.problems import OK, PROBLEM, WARNING, Finding
 from recall.project.config import Config
 from recall.project.homes import Project
 from recall.session import switches
 from recall.session.audit import timestamp
 from recall.session.faults import FAULTS, describe
-from recall.setup.findings import OK, PROBLEM, WARNING, Finding
-from recall.setup.reach import read_wiring, unreachable_rules
-from recall.setup.server_checks import check_server
 from recall.setup.store_checks import check_store
-from recall.setup.wiring_checks import check_wiring
+from recall.setup.wiring_checks import check_wiring, out_of_reach
 
 FAULT_DAYS = 7
+_SAMPLED_TRANSCRIPTS = 20
 
 
 def examine(project: Project) -> list[Finding]:
-    built, wiring = build(project), read_wiring(project)
-    problems = built.problems + unreachable_rules(built.rules, wiring.hooks, built.config.tools)
+    built = build(project)
+    problems = built.problems + out_of_reach(project, built.rules)
     homes = " and ".join(home.folder for home in project.homes)
     return [
-        *check_wiring(project, wiring),
-        *check_server(project, wiring),
+        *check_wiring(project),
+        *_check_launchers(project, built),
         Finding("rules", OK, f"{len(built.rules)} active and {len(built.muted)} muted, from {homes}"),
         *(Finding("rules", PROBLEM, str(problem)) for problem in problems),
         _check_index(project, built),
@@ -44,7 +47,7 @@ def examine(project: Project) -> list[Finding]:
 
 
 def last_calls(project: Project) -> dict[str, str | None]:
-    times = {hook.event: project.state.last_call(hook.event) for hook in HOOKS}
+    times = {hook.event: _last_call(project, hook.event) for hook in HOOKS}
     return {event: timestamp(seconds) if seconds else None for event, seconds in times.items()}
 
 
@@ -62,6 +65,17 @@ def import_offers(project: Project) -> list[str]:
         f"{tool} has memories here; to bring them in, run `recall import {shlex.quote(path)}`"
         for tool, path in found_stores(project)
     ]
+
+
+def _last_call(project: Project, kind: str) -> float:
+    return max(project.state.last_call(call_mark(host, kind)) for host in FOLDERS)
+
+
+def _check_launchers(project: Project, built: Build) -> list[Finding]:
+    launchers = Launchers(built.config.wrappers)
+    for step in Reader().read(reversed(project_transcripts(project)[-_SAMPLED_TRANSCRIPTS:]), seconds=1):
+        launchers.see(step)
+    return [Finding("rules", WARNING, advice) for advice in launchers.advice()]
 
 
 def _check_index(project: Project, built: Build) -> Finding:
@@ -93,7 +107,7 @@ def _check_state(project: Project) -> Finding:
 
 def _check_faults(project: Project) -> Iterator[Finding]:
     since = timestamp(time.time() - FAULT_DAYS * 24 * 60 * 60)
-    session_began = timestamp(project.state.last_call("SessionStart"))
+    session_began = timestamp(_last_call(project, SESSION_START))
     recent = [fault for fault in FAULTS.read(project.state) if str(fault.get("ts")) >= since]
     counts = Counter(str(fault.get("fault")) for fault in recent)
     for cause, last in {str(fault.get("fault")): fault for fault in recent}.items():

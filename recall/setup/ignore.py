@@ -1,33 +1,52 @@
-"""Keeps out of git what `init` puts in `.claude/`: settings that name this machine's paths, and the skills."""
+"""Keeps out of git what `init` puts in a project: settings that name this machine's paths, and the skills."""
 
 import os
-import subprocess
+from collections.abc import Sequence
+from glob import escape, glob
 from pathlib import Path
 
-from recall.project.homes import stays_inside
+from recall import serve_moved_names
+from recall.hosts.settings import BACKUP_SUFFIX
+from recall.hosts.wiring import Wiring
+from recall.project.git import checkout_around
 
-_NAMES = ("settings.local.json*", "skills/recall/", "skills/recall-*/", "agents/recall-compactor.md")
+_SKILLS = ("skills/recall/", "skills/recall-*/", "agents/recall-compactor.md")
 
 
-def missing_ignore_rule(folder: str) -> tuple[Path, bytes] | None:
-    """The file to write and its new content, unless the rules are there already.
+def ignored_names(wiring: Wiring) -> list[str]:
+    """From the project's root. The star takes in the backups."""
+    files = [f"{name}*" for name in (wiring.hooks_file, *wiring.other_local_files)]
+    return [*files, *(f"{wiring.skills_home}/{name}" for name in _SKILLS)]
 
-    A repository's `info/exclude` is not committed, so nobody else sees a change.
+
+def ignore_files(folder: str, add: Sequence[str] = (), remove: Sequence[str] = ()) -> dict[str, bytes]:
+    """The files to rewrite, with their new content.
+
+    A repository's `info/exclude` is not committed, so nobody else sees a change. Backups that remain stay ignored.
     """
-    exclude = git_output(folder, "rev-parse", "--git-path", "info/exclude")
-    path = Path(folder, exclude or ".claude/.gitignore")
-    rules = [(f"**/.claude/{name}" if exclude else name).encode() for name in _NAMES]
-    if not exclude and not stays_inside(str(path), folder):
-        return None
-    content = path.read_bytes() if path.is_file() else b""
-    if not (added := b"".join(rule + b"\n" for rule in rules if rule not in content.splitlines())):
-        return None
-    return path, content + b"\n" * (content[-1:] not in (b"", b"\n")) + added
+    backups = [name.removesuffix("*") + f"{BACKUP_SUFFIX}*" for name in remove if name.endswith("*")]
+    remaining = [name for name in backups if glob(os.path.join(escape(folder), name))]
+    add, remove = [*add, *remaining], [*remove, *(name for name in backups if name not in remaining)]
+    checkout = checkout_around(folder)
+    lines: dict[str, list[bytes]] = {}
+    for name in [*remove, *add]:
+        top, _, rest = name.partition("/")
+        path = (
+            os.path.join(checkout.shared_folder, "info", "exclude")
+            if checkout
+            else os.path.join(folder, top, ".gitignore")
+        )
+        present = lines.setdefault(path, _content(path).splitlines(keepends=True))
+        rule = (f"**/{name}" if checkout else rest).encode()
+        if name in remove:
+            present[:] = [line for line in present if line.strip() != rule]
+        elif rule not in map(bytes.strip, present):
+            present.append((b"\n" if present and not present[-1].endswith(b"\n") else b"") + rule + b"\n")
+    return {path: content for path, kept in lines.items() if (content := b"".join(kept)) != _content(path)}
 
 
-def git_output(folder: str, *arguments: str) -> str:
-    try:
-        done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, timeout=10, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return ""
-    return os.fsdecode(done.stdout.strip())
+def _content(path: str) -> bytes:
+    return Path(path).read_bytes() if os.path.isfile(path) else b""
+
+
+serve_moved_names(__name__)

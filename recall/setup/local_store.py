@@ -4,26 +4,25 @@ import os
 from contextlib import closing
 from pathlib import Path
 
+from recall.hosts.wiring import Change
 from recall.memory import open_memory
 from recall.memory.location import local_store_file, locate
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.store.sqlite import SqliteStore
 from recall.problems import RecallError
 from recall.project.config import add_to_list, load_config
-from recall.project.files import write_atomically
-from recall.project.homes import Project, stays_inside
-from recall.setup.ignore import git_output
-from recall.setup.install import Change
+from recall.project.files import check_write, write_atomically
+from recall.project.git import run_git
+from recall.project.homes import Project
 
 _IGNORED = b"/memory.*"
 
 
 def check_local_store(project: Project) -> None:
     folder = os.path.dirname(local_store_file(project))
-    if git_output(project.main_checkout, "-c", "core.fsmonitor=", "ls-files", "--", f"{folder}/memory.*"):
+    if run_git(project.main_checkout, "ls-files", "--", f"{folder}/memory.*"):
         raise RecallError(f"{folder} holds a store that came with the repository; `git rm` its memory.* files first")
-    if not stays_inside(os.path.join(folder, ".gitignore"), project.main_checkout):
-        raise RecallError(f"{folder}/.gitignore is a link that leads out of the project; remove the link")
+    check_write(os.path.join(folder, ".gitignore"), project.main_checkout)
 
 
 def keep_memories_locally(project: Project, *, dry_run: bool = False) -> list[Change]:
@@ -35,7 +34,7 @@ def keep_memories_locally(project: Project, *, dry_run: bool = False) -> list[Ch
     if not dry_run:
         rules = ignore.read_bytes().splitlines() if ignore.is_file() else []
         write_atomically(
-            str(ignore), b"".join(rule + b"\n" for rule in [*rules, *[_IGNORED] * (_IGNORED not in rules)])
+            str(ignore), b"".join(rule + b"\n" for rule in [*rules, *([] if _IGNORED in rules else [_IGNORED])])
         )
         if earlier.url or os.path.exists(earlier.own_file):
             _copy_own_cards(project, path)

@@ -1,35 +1,53 @@
-"""Copies the skills and the agent to where Claude Code finds them. A file without our mark is the user's."""
+"""Copies the skills and the agent to where a host finds them. A file without our mark is the user's."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from recall.project.files import write_atomically
-from recall.project.homes import PACKAGE, stays_inside
+from recall.problems import RecallError
+from recall.project.files import check_write, write_atomically
+from recall.project.homes import PACKAGE
 
 MARK = b"<!-- `recall init` rewrites this file, and `recall uninstall` removes it. Delete this line to own it. -->\n"
 
 
-def shipped_files() -> dict[str, Path]:
-    """By path from a `.claude` folder. A wheel has them inside the package, and a clone beside it."""
+RULE_SKILLS = ("recall-adopt", "recall-tune")
+"""Those that need no memory tools."""
+
+
+def shipped_files(with_memory: bool = True, with_agent: bool = True) -> dict[str, Path]:
+    """By path from a host's folder. A wheel has them inside the package, and a clone beside it."""
     base = Path(PACKAGE) if Path(PACKAGE, "skills").is_dir() else Path(PACKAGE).parent
-    paths = sorted([*base.glob("skills/*/SKILL.md"), *base.glob("agents/*.md")])
-    return {path.relative_to(base).as_posix(): path for path in paths}
+    paths = sorted([*base.glob("skills/*/SKILL.md"), *(base.glob("agents/*.md") if with_agent else ())])
+    return {path.relative_to(base).as_posix(): path for path in paths if with_memory or path.parent.name in RULE_SKILLS}
 
 
-def install_skills(folder: str, boundary: str, *, dry_run: bool) -> bool:
+def install_skills(
+    folder: str, boundary: str, *, dry_run: bool, with_memory: bool = True, with_agent: bool = True
+) -> bool:
     """Whether anything is to be written."""
-    wanted = {Path(folder, name): source.read_bytes() + b"\n" + MARK for name, source in shipped_files().items()}
-    free = [path for path in wanted if stays_inside(str(path), boundary) and (not path.exists() or _is_ours(path))]
+    shipped = shipped_files(with_memory, with_agent)
+    wanted = {Path(folder, name): source.read_bytes() + b"\n" + MARK for name, source in shipped.items()}
+    free = [path for path in wanted if _may_write(path, boundary) and (not path.exists() or _is_ours(path))]
     outdated = [path for path in free if not path.exists() or path.read_bytes() != wanted[path]]
-    for path in () if dry_run else outdated:
-        write_atomically(str(path), wanted[path])
+    if not dry_run:
+        for path in outdated:
+            write_atomically(str(path), wanted[path])
+        remove_skills(folder, boundary, keep=list(shipped))
     return bool(outdated)
 
 
-def remove_skills(folder: str, boundary: str) -> bool:
+def _may_write(path: Path, boundary: str) -> bool:
+    with suppress(RecallError):
+        check_write(str(path), boundary)
+        return True
+    return False
+
+
+def remove_skills(folder: str, boundary: str, keep: Sequence[str] = ()) -> bool:
     """Whether there were any."""
-    paths = [Path(folder, name) for name in shipped_files()]
-    ours = [path for path in paths if stays_inside(str(path), boundary) and _is_ours(path)]
+    paths = [Path(folder, name) for name in shipped_files() if name not in keep]
+    ours = [path for path in paths if _may_write(path, boundary) and _is_ours(path)]
     for path in ours:
         path.unlink()
         with suppress(OSError):  # A folder that holds anything else stays.

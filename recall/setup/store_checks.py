@@ -12,10 +12,9 @@ from recall.memory.pins import pin_budget
 from recall.memory.projects import earlier_keys
 from recall.memory.retrieval.model_status import model_status
 from recall.memory.store.damage import fault_in, files_set_aside
-from recall.problems import RecallError
+from recall.problems import OK, PROBLEM, WARNING, Finding, RecallError
 from recall.project.config import Config
 from recall.project.homes import Project
-from recall.setup.findings import OK, PROBLEM, WARNING, Finding
 
 _WAIT_SECONDS = 2
 

@@ -1,42 +1,88 @@
-"""Whether the host would start our hooks, and whether they would answer."""
+"""Whether each host would start our hooks, whether they would answer, and whether they did in its last session."""
 
 import os
-import re
+import time
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from recall.hosts.claude_code.files import config_folder
-from recall.hosts.claude_code.settings import WiredHook
-from recall.hosts.claude_code.wiring import HOOKS, LIBRARIES, Install, this_install
+from recall.hosts import DEFAULT, base, call_mark, reach, trial
+from recall.hosts.launch import LIBRARIES, Install, this_install
+from recall.hosts.settings import WiredHook
+from recall.hosts.transcripts import Call, Reader, project_transcripts
+from recall.hosts.wiring import Wiring, all_wirings
 from recall.plugin.environment import FAILED, LOG, Environment
+from recall.problems import OK, PROBLEM, WARNING, Finding, Problem, RecallError
 from recall.project.homes import Project
-from recall.setup import trial
-from recall.setup.findings import OK, PROBLEM, WARNING, Finding
-from recall.setup.reach import Wiring
+from recall.project.state import SESSIONS, digest
+from recall.sources import PlacedRule
 
 _FIRST_FOLDER_ARGUMENT = len(Install("", ()).arguments(""))
+_RECENT_SECONDS = 7 * 24 * 60 * 60
+_RECENT_TRANSCRIPTS = 5
+_SECONDS_TO_REACH_THE_HOOK = 120
 
 
-def check_wiring(project: Project, wiring: Wiring) -> Iterator[Finding]:
-    for reason in wiring.unreadable:
-        yield Finding("wiring", PROBLEM, reason)
-    for settings in wiring.files:
-        if settings.data.get("disableAllHooks") is True:
-            yield Finding("wiring", PROBLEM, f'{settings.path} sets "disableAllHooks"; remove it to let hooks run')
-    hooks = wiring.hooks
-    if wiring.plugin:
-        yield _check_plugin(wiring.plugin)
-    elif not hooks:
+def wired_hosts(project: Project) -> list[Wiring]:
+    """With those whose settings cannot be read, which may be."""
+    wired = []
+    for wiring in all_wirings():
+        try:
+            if wiring.wired_hooks(project) or wiring.plugin(project)[0]:
+                wired.append(wiring)
+        except RecallError:
+            if b"recall" in b"".join(
+                Path(path).read_bytes()
+                for user in (False, True)
+                if os.path.isfile(path := wiring.hooks_path(project, user))
+            ):
+                wired.append(wiring)
+    return wired
+
+
+def out_of_reach(project: Project, rules: list[PlacedRule]) -> list[Problem]:
+    return [problem for wiring in all_wirings() for problem in reach.problems_of(rules, wiring.matchers(project))]
+
+
+def check_wiring(project: Project) -> Iterator[Finding]:
+    wired = wired_hosts(project)
+    if not wired:
         yield Finding("wiring", PROBLEM, "the hooks are not wired; run `recall init`")
-    elif missing := [hook.event for hook in HOOKS if all(wired.event != hook.event for wired in hooks)]:
-        yield Finding("wiring", PROBLEM, f"no hook is wired for {', '.join(missing)}; run `recall init`")
-    for file, install in dict.fromkeys((hook.file, _install_of(hook, project)) for hook in hooks if not hook.server):
-        yield _check_install(file, install)
+    for wiring in wired or [wiring for wiring in all_wirings() if wiring.host.name == DEFAULT]:
+        try:
+            if wired:
+                yield from _check_hooks(project, wiring)
+                yield from _check_last_session(project, wiring)
+            yield from wiring.check(project)
+        except RecallError as error:
+            yield Finding("wiring", PROBLEM, str(error))
 
 
-def _check_plugin(id: str) -> Finding:
-    environment = Environment(os.path.join(config_folder(), "plugins", "data", re.sub(r"[^\w-]", "-", id)))
+def init_command(wiring: Wiring) -> str:
+    return "recall init" if wiring.host.name == DEFAULT else f"recall init --host {wiring.host.name}"
+
+
+def _check_hooks(project: Project, wiring: Wiring) -> Iterator[Finding]:
+    hooks, (plugin, data_folder) = wiring.wired_hooks(project), wiring.plugin(project)
+    wanted = [wiring.event_name(hook.event) for hook in wiring.hooks()]
+    if plugin:
+        yield _check_plugin(plugin, data_folder)
+    elif missing := [event for event in wanted if all(hook.event != event for hook in hooks)]:
+        # Wiring from before these events still serves every rule that does not need them.
+        status = WARNING if set(missing) <= set(base.STOPS) else PROBLEM
+        yield Finding("wiring", status, f"no hook is wired for {', '.join(missing)}; run `{init_command(wiring)}`")
+    for file, install in dict.fromkeys(
+        (hook.file, _install_of(hook, wiring, project)) for hook in hooks if not hook.server
+    ):
+        yield _check_install(file, install, wiring)
+    if wiring.host.name != DEFAULT and not wiring.program_path():
+        yield Finding("host", WARNING, f"{wiring.host.title} is wired, but `{wiring.program}` is not on the path")
+
+
+def _check_plugin(id: str, data_folder: str) -> Finding:
+    environment = Environment(data_folder)
     if os.path.exists(environment.path(FAILED)):
         return Finding("wiring", PROBLEM, f"the plugin could not install its libraries; see {environment.path(LOG)}")
     if not environment.python:
@@ -44,26 +90,27 @@ def _check_plugin(id: str) -> Finding:
     return Finding("wiring", OK, f"the plugin {id} is ready, with the hooks and the MCP server")
 
 
-def _install_of(hook: WiredHook, project: Project) -> Install:
+def _install_of(hook: WiredHook, wiring: Wiring, project: Project) -> Install:
     python, *folders = (
-        word.replace("${CLAUDE_PROJECT_DIR}", project.root)
+        word.replace(f"${{{wiring.host.project_variable}}}", project.root)
         for word in (hook.command, *hook.arguments[_FIRST_FOLDER_ARGUMENT:])
     )
     is_clone = any("main_in_clone" in word for word in hook.arguments)
     return Install(python, tuple(folders), "main_in_clone" if is_clone else "main")
 
 
-def _check_install(file: str, install: Install) -> Finding:
+def _check_install(file: str, install: Install, wiring: Wiring) -> Finding:
     if missing := _missing_part(install):
-        remedy = "Calls go ahead without lessons until you run `recall init` again"
+        remedy = f"Calls go ahead without lessons until you run `{init_command(wiring)}` again"
         return Finding("wiring", PROBLEM, f"{file}: the install was moved or removed: {missing} is missing. {remedy}")
     if install.entry != "main":
         return Finding("wiring", OK, f"{file} runs the clone at {install.folders[0]}")
     # A settings file can come with a cloned repository, so only a command that we would have written is run.
     if install != this_install():
         other = f"{file} runs another install, at {install.folders[0]}"
-        return Finding("wiring", WARNING, f"{other}; run `recall init` to use this one")
-    if not _answers_a_trial_call(install):
+        return Finding("wiring", WARNING, f"{other}; run `{init_command(wiring)}` to use this one")
+    command = [install.python, *install.arguments(wiring.hook_word("pre_tool_use", False))]
+    if trial.LESSON not in trial.run(command, [wiring.trial_call]).stdout:
         return Finding("wiring", PROBLEM, f"{file}: the hook did not answer a trial call; reinstall recall")
     return Finding("wiring", OK, f"{file} is wired, and the hook answers a trial call")
 
@@ -79,6 +126,36 @@ def _missing_part(install: Install) -> str:
     return ""
 
 
-def _answers_a_trial_call(install: Install) -> bool:
-    command = [install.python, *install.arguments("pre_tool_use")]
-    return trial.LESSON in trial.run(command, [trial.CALL]).stdout
+def _check_last_session(project: Project, wiring: Wiring) -> Iterator[Finding]:
+    """The host's own record is the proof: a call since the hooks were wired must have reached one."""
+    files = [hook.file for hook in wiring.wired_hooks(project)] or [wiring.hooks_path(project, True)]
+    since = max(
+        time.time() - _RECENT_SECONDS, *(int(os.path.getmtime(file)) for file in files if os.path.exists(file)), 0
+    )
+    paths = project_transcripts(project, hosts=[wiring.host.name], since=since)[-_RECENT_TRANSCRIPTS:]
+    hooked = (*base.SHELL_TOOLS, *base.WRITING_TOOLS)
+    calls = [
+        (_seconds(step.time), step.session)
+        for step in Reader().read(paths, seconds=5)
+        if isinstance(step, Call) and step.tool in hooked
+    ]
+    when, session = max(calls, default=(0, ""))
+    if when < since:
+        return
+    last_hook = project.state.last_call(call_mark(wiring.host.name, base.BEFORE_CALL))
+    is_known = project.state.has(f"{SESSIONS}/{digest(session, '')}.json")
+    if last_hook >= when - (_SECONDS_TO_REACH_THE_HOOK if is_known else 1):
+        yield Finding("sessions", OK, f"the last session of {wiring.host.title} reached the hooks")
+    else:
+        causes = "Check the host's version, that it trusts the hooks, and that the session did not set RECALL_OFF"
+        yield Finding(
+            "sessions",
+            PROBLEM,
+            f"session {session[:8]} of {wiring.host.title} had calls, and no hook ran for them. {causes}",
+        )
+
+
+def _seconds(time: str) -> float:
+    with suppress(ValueError, OverflowError):
+        return datetime.fromisoformat(time).timestamp()
+    return 0

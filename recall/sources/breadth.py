@@ -2,6 +2,7 @@
 
 import re
 
+from recall.hosts.base import BASH, EDIT, READ, WRITE
 from recall.matching.globs import GlobError, name_matches, path_matches
 from recall.matching.regexes import Regex, RegexError
 from recall.matching.rule import Rule
@@ -10,7 +11,7 @@ from recall.text.words import fold, is_unspaced
 
 # Nearly every session runs these. `npm`, `pip` and `python` are not here, as "use pnpm" is a fair lesson.
 _EVERYDAY_PROGRAMS = frozenset({"cat", "cd", "echo", "git", "head", "ls", "pwd", "tail", "test", "true"})
-_EVERYDAY_TOOLS = ("Bash", "Edit", "Read", "Write")
+_EVERYDAY_TOOLS = (BASH, EDIT, READ, WRITE)
 _UNRELATED_FILES = ("one/two/three.abc", "four/five/six.xyz")
 _ORDINARY_TEXTS = (
     "git status",
@@ -25,6 +26,8 @@ _SHORTEST_SUBSTRING = 4
 
 def why_too_broad(rule: Rule) -> str:
     """The reason, with its fix, or "" if the rule is specific enough."""
+    if rule.only_if:
+        return ""  # The circumstances narrow it, which `recall backtest` can measure.
     try:
         checks = [_regex] if rule.is_regex else [_CHECKS[trigger] for trigger in rule.triggers if trigger in _CHECKS]
         reasons = (check(rule) for check in checks)

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from recall.matching.keywords import stem
-from recall.text.words import fold, is_unspaced
+from recall.text.words import UNSPACED, fold, is_unspaced, stem
 
 MAX_WORDS = 8
-_WORD = re.compile(r"[\u0e00-\u0e7f\u30a0-\u30ff\u3400-\u9fff]+|[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
+_HIRAGANA = "\u3040-\u309f"  # It spells Japanese grammar, and so parts the words that carry meaning.
+_WORD = re.compile(rf"(?:(?![{_HIRAGANA}])(?![\u30fb])[{UNSPACED}])+|[^\W_{UNSPACED}]+")
 _LISTING = Path(__file__).with_name("common_words.txt").read_text(encoding="utf-8")
 _COMMON = {stem(word) for line in _LISTING.splitlines() if not line.startswith("#") for word in line.split()}
 

@@ -3,17 +3,22 @@
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 from recall.matching.action import Action
+from recall.matching.conditions import Clause, events_of, parse_condition
 from recall.matching.globs import split_list
 from recall.matching.match import match_rule
+from recall.matching.regex_syntax import required_literals
 from recall.matching.rule import REGEX, Rule
-from recall.matching.shell.programs import Programs
+from recall.matching.shell.programs import Programs, shared_programs
+from recall.sources.breadth import why_too_broad
 from recall.sources.trigger_guess import looks_like_a_command
+from recall.text.secrets import find_secret
 from recall.text.words import count_whole, fold
 
-CHECKS = ("invalid", "broad", "dead", "duplicate", "shadowed", "command", "safe-form", "slow")
+CHECKS = ("invalid", "secret", "broad", "dead", "duplicate", "shadowed", "command", "safe-form", "slow")
 
 
 class Finding(NamedTuple):
@@ -34,8 +39,37 @@ class Flaw(NamedTuple):
     fix: str
 
 
+def flaws_of(rule: Rule, wrappers: list[str]) -> Iterator[Flaw]:
+    programs = shared_programs(wrappers)
+    if kind := next(filter(None, map(find_secret, rule.cells().values())), ""):
+        yield Flaw("secret", f"it holds what looks like {kind}", "replace the secret, and say only where it is kept")
+        return  # Any other finding would quote it.
+    if flaw := why_dead(rule, wrappers):
+        yield flaw
+        return
+    if reason := why_too_broad(rule):
+        yield Flaw("broad", *apart(reason))
+    elif rule.is_regex and "" in required_literals(rule.pattern) and not rule.paths:
+        yield Flaw("slow", "the regex needs no literal text, so it runs on every call", "put a fixed word in it")
+    if (
+        rule.on == "any"
+        and not (rule.paths or rule.only_if)
+        and looks_like_a_command(rule.pattern, programs, search_path=False)
+    ):
+        reason = f"as plain text, `{rule.pattern}` also fires on a commit message, a search or a file that mentions it"
+        yield Flaw("command", reason, edit_command(rule, on="command"))
+    if flaw := safe_form_hit(rule, programs, wrappers):
+        yield flaw
+
+
+def apart(message: str) -> tuple[str, str]:
+    """Our messages end with their remedy."""
+    end = max(message.rfind("; "), message.rfind(". "))
+    return (message[:end], message[end + 2 :]) if end > 0 else (message, "correct or delete that line")
+
+
 def edit_command(rule: Rule, **cells: str) -> str:
-    options = (word for name, cell in cells.items() for word in (f"--{name}", cell))
+    options = (word for name, cell in cells.items() for word in (f"--{name.replace('_', '-')}", cell))
     return shlex.join(["recall", "edit", rule.id, *options])
 
 
@@ -48,20 +82,82 @@ _GLOB_TRIGGERS = {"path", "read", "tool"}
 _LIKE_A_REGEX = re.compile(r"\\[sdw][+*]|\w\\[.(]\w*(\\\(|\$|$)|^\\b\w|\w\\b$|\w \.[*+] ?[\w-]|\w\.\*[\w-]|^\^\w")
 _LIKE_A_GLOB = re.compile(r"\*\.[\w{},]+|[\w./*-]*(\*\*/|\w/\*)[\w./*{},-]*")
 _OUTSIDE = re.compile(r"~/|\.\./|[A-Za-z]:[/\\]|/(home|Users)/\w+/")
+# A header or trailer, SQL, or a member of some object. `Remove-Item` and `Rscript` are programs.
+_NO_PROGRAM = re.compile(r"[A-Z]\w*(-\w+){2}|[\w-]+:( |$)|[A-Z]{3,} [A-Z]{2,}\b|(console|os|sys|process|self|this)\.\w")
+_NEVER_TRUE_ON = {
+    "new": {"command", "read", "prompt", "error", "stop"},
+    "arg": {"prompt", "stop"},
+    "subagent": {"prompt"},
+}
+_IMPLIED = {"passed": "ran", "created": "edited"}
 _BACKSLASH_BETWEEN_NAMES = re.compile(r"(?<=[\w*])\\(?=[\w*])")
 
 
 def why_dead(rule: Rule, wrappers: list[str]) -> Flaw | None:
-    found = _has_no_file(rule) or _has_bad_glob(rule)
+    found = _has_no_file(rule) or _has_bad_glob(rule) or _cannot_hold(rule)
     if not found and not rule.is_regex:
-        found = _has_other_syntax(rule) or _cancels_itself(rule, wrappers)
+        found = _has_other_syntax(rule) or _names_no_program(rule) or _cancels_itself(rule, wrappers)
     return Flaw("dead", *found) if found else None
 
 
 def _has_no_file(rule: Rule) -> tuple[str, str] | None:
-    if not rule.paths or not {"command", "prompt"}.issuperset(rule.triggers):
+    if not rule.paths or not {"command", "prompt", "stop"}.issuperset(rule.triggers):
         return None
-    return f"`paths` needs a call on a file, and a {rule.triggers[0]} is not one", edit_command(rule, paths="")
+    globs = [glob for glob in split_list(rule.paths) if not glob.startswith("!")]
+    folders = [glob.removesuffix("**").rstrip("/") for glob in globs if glob.endswith(("/", "/**"))]
+    is_a_place = len(folders) == len(globs) and "command" in rule.triggers
+    clause = f"cwd {'|'.join(folders)}" if is_a_place else f"edited {'|'.join(globs)}"
+    only_if = " and ".join(filter(None, [rule.only_if, clause if globs else ""]))
+    reason = f"`paths` needs a call on a file, and a {rule.triggers[0]} is not one"
+    return reason, edit_command(rule, paths="", only_if=only_if)
+
+
+def _names_no_program(rule: Rule) -> tuple[str, str] | None:
+    if rule.on != "command":
+        return None
+    if rule.pattern.startswith("-"):
+        return "on=command needs a program before the flag; * is any", edit_command(rule, pattern=f"* {rule.pattern}")
+    if not _NO_PROGRAM.match(rule.pattern):
+        return None
+    reason = f"`{rule.pattern}` is no program, so no command is it. To find it in a command's text, use on=any"
+    return reason, edit_command(rule, on="any")
+
+
+def _cannot_hold(rule: Rule) -> tuple[str, str] | None:
+    clauses, fix = parse_condition(rule.only_if), "correct only_if; for “or”, write two rows"
+    for clause in (clause for clause in clauses if not clause.is_negated or clause.word == "new"):
+        if set(rule.triggers) <= _NEVER_TRUE_ON.get(clause.word, set()):
+            return f"`{clause.text}` is never true with on={rule.on}", fix
+        if clause.since and (clause.word, clause.choices) == (clause.since.word, clause.since.choices):
+            return f"`{clause.text}` is never true, as nothing comes after the last of itself", fix
+    for one, other in permutations(clauses, 2):
+        if not one.is_negated and (_implies(one, other) if other.is_negated else _excludes(one, other)):
+            return f"`{one.text}` and `{other.text}` cannot both hold", fix
+    for event in [*events_of(rule), *clauses]:
+        if event.word in ("edited", "created", "read", "cwd") and any(map(_OUTSIDE.match, event.choices)):
+            return (
+                f"`{'|'.join(event.choices)}` leads outside the project, where no glob matches",
+                "start it at the project's root",
+            )
+    return None
+
+
+def _implies(one: Clause, other: Clause) -> bool:
+    """Whether `other`, without its `not`, is so whenever `one` is."""
+    if one.word != other.word and _IMPLIED.get(one.word) != other.word:
+        return False
+    window, wider = ((it.is_this_turn, it.since and (it.since.word, it.since.choices)) for it in (one, other))
+    is_among = not other.choices or (bool(one.choices) and set(one.choices) <= set(other.choices))
+    return is_among and one.name == other.name and one.times >= other.times and wider in (window, (False, None))
+
+
+def _excludes(one: Clause, other: Clause) -> bool:
+    """There is only one branch, and one agent."""
+    if not (one.word == other.word and one.word in ("branch", "subagent") and one.choices and other.choices):
+        return False
+    return not re.search(r"[*?\[{]", "".join(one.choices + other.choices)) and set(one.choices).isdisjoint(
+        other.choices
+    )
 
 
 def _has_bad_glob(rule: Rule) -> tuple[str, str] | None:
@@ -77,6 +173,8 @@ def _has_bad_glob(rule: Rule) -> tuple[str, str] | None:
 
 
 def _has_other_syntax(rule: Rule) -> tuple[str, str] | None:
+    if "stop" in rule.triggers and rule.pattern == "*":
+        return None
     is_plain = _GLOB_TRIGGERS.isdisjoint(rule.triggers)
     # `.*` is fair in a glob, and as a wildcard in a command.
     pattern = rule.pattern if is_plain and "command" not in rule.triggers else rule.pattern.replace("*", "")
@@ -172,10 +270,12 @@ def action_with(trigger: str, text: str) -> Action:
         action.tool = text
     elif trigger == "prompt":
         action.prompt = text
+    elif trigger == "stop":
+        action.reply, action.stops = text, True
     elif trigger == "error":
         action.output, action.failed = text, True
     else:
-        action.texts, action.edits = [text], [("", text)] * (trigger == "content")
+        action.texts, action.edits = [text], [("", text)] if trigger == "content" else []
     return action
 
 

@@ -1,19 +1,12 @@
 """A lesson once it is read: what is cached, listed and turned into rules."""
 
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from recall.matching.rule import Rule
+from recall.matching.trigger import Trigger
 from recall.problems import Problem
 from recall.sources.rules import make_rule
-
-
-class Trigger(NamedTuple):
-    pattern: str
-    on: str
-    unless: str = ""
-    paths: str = ""
-    id: str = ""
-    """Set only where an earlier lesson of the file has the same trigger, and so the id that it would derive."""
 
 
 class Lesson(NamedTuple):
@@ -25,6 +18,11 @@ class Lesson(NamedTuple):
     rule: str
     """The excerpt that a note shows."""
     triggers: tuple[Trigger, ...] = ()
+    ids: tuple[str, ...] = ()
+    """For each trigger, an id where an earlier lesson of the file has the same trigger and so the derived id."""
+    home: str = ""
+    statement: str = ""
+    """The id of the statement that it is, by which an accepted draft replaces its guesses."""
 
     @property
     def id(self) -> str:
@@ -32,11 +30,13 @@ class Lesson(NamedTuple):
         return self.rule_for(Trigger("any", "any")).lesson
 
     def rules(self) -> list[Rule]:
-        return list(map(self.rule_for, self.triggers))
+        return [
+            self.rule_for(trigger, id) for trigger, id in zip(self.triggers, chain(self.ids, repeat("")), strict=False)
+        ]
 
-    def rule_for(self, trigger: Trigger) -> Rule:
+    def rule_for(self, trigger: Trigger, id: str = "") -> Rule:
         cells = {**trigger._asdict(), "kind": self.kind, "source": f"{self.source}:{self.line}", "rule": self.rule}
-        return make_rule(cells, derived=True)
+        return make_rule(cells | {"id": id}, derived=True, home=self.home)
 
 
 class Reading(NamedTuple):

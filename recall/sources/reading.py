@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from recall.matching.rule import PROJECT_HOME, USER_HOME
+from recall.matching.trigger import Trigger
 from recall.problems import Problem, RecallError
 from recall.project.files import MEGABYTE, one_line, read_text, without_paste_marks
 from recall.project.state import digest
@@ -12,7 +14,7 @@ from recall.sources.derive.candidates import Candidate, candidates_from
 from recall.sources.derive.repository import Sample
 from recall.sources.derive.selection import fault_of, select
 from recall.sources.front_matter import split_front_matter
-from recall.sources.lesson import Lesson, Reading, Trigger
+from recall.sources.lesson import Lesson, Reading
 from recall.sources.markdown.discovery import MISTAKES_FILE, SourceFile
 from recall.sources.markdown.entry import Entry
 from recall.sources.markdown.excerpt import excerpt_of, title_of
@@ -69,7 +71,15 @@ def _entries(file: SourceFile, document: Section, fields: dict[str, Any]) -> tup
 
 
 def _lesson(file: SourceFile, kind: str, entry: Entry, triggers: tuple[Trigger, ...]) -> Lesson:
-    return Lesson(file.name, entry.line, kind, one_line(title_of(entry)), one_line(excerpt_of(entry)), triggers)
+    return Lesson(
+        file.name,
+        entry.line,
+        kind,
+        one_line(title_of(entry)),
+        one_line(excerpt_of(entry)),
+        triggers,
+        home=PROJECT_HOME if file.boundary else USER_HOME,
+    )
 
 
 def _with_own_ids(lessons: list[Lesson]) -> Iterator[Lesson]:
@@ -78,9 +88,7 @@ def _with_own_ids(lessons: list[Lesson]) -> Iterator[Lesson]:
         ids = [rule.id for rule in lesson.rules()]
         own = [f"{id}-{digest(lesson.title)[:4]}" if id in taken else "" for id in ids]
         taken.update(ids)
-        yield lesson._replace(
-            triggers=tuple(each._replace(id=id) for each, id in zip(lesson.triggers, own, strict=True))
-        )
+        yield lesson._replace(ids=tuple(own))
 
 
 def _candidates(entry: Entry, kind: str, *, has_keywords: bool) -> list[Candidate]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from recall.matching.match import BEFORE_THE_CALL, ON_WORDS
-from recall.matching.rule import NOTE, PAUSE, REGEX, Rule
+from recall.matching.rule import COLUMNS, NOTE, PAUSE, REARMS, REGEX, STOP, Rule
 from recall.problems import RecallError, did_you_mean
 from recall.project.files import one_line
 
@@ -22,11 +22,11 @@ class PlacedRule(NamedTuple):
 
 
 class Watched(NamedTuple):
-    """A file or folder, present or not, that a source depends on. SessionStart rebuilds when one of them changes."""
+    """A file or folder, present or not, that a source depends on. A session that starts after a change rebuilds."""
 
     path: str
     state: str
-    """What `cache.describe` said of it before it was read."""
+    """What `index_file.describe` said of it before it was read."""
     at_every_call: bool = False
 
 
@@ -37,26 +37,42 @@ class Kept(NamedTuple):
     data: bytes
 
 
-def make_rule(cells: Mapping[str, str], *, derived: bool = False) -> Rule:
+def make_rule(cells: Mapping[str, str], *, derived: bool = False, home: str = "") -> Rule:
     """Raises RecallError if the cells are no usable rule."""
-    written = map(cells.get, ("pattern", "kind", "source", "rule", "unless", "paths", "id"))
-    pattern, kind, source, text, unless, paths, id = [one_line(cell) if cell else "" for cell in written]
-    if not pattern:
+    clean: dict[str, Any] = {name: one_line(cell) if (cell := cells.get(name)) else "" for name in COLUMNS}
+    rule = Rule(**clean, derived=derived, home=home)
+    if not rule.pattern:
         raise RecallError("the pattern is empty; say what to look for")
-    if not text:
+    if not rule.rule:
         raise RecallError("the rule is empty; a row needs pattern, kind, source and rule")
-    if max(len(pattern), len(unless), len(paths)) > MAX_TRIGGER_LENGTH:
-        raise RecallError(f"pattern, unless and paths are limited to {MAX_TRIGGER_LENGTH} characters; shorten them")
-    on, mode = _on_and_mode(cells.get("on", ""), cells.get("mode", ""))
-    source_file = _PLACE_IN_FILE.sub("", source) if ":" in source or "#" in source else source
+    if max(len(rule.pattern), len(rule.unless), len(rule.paths), len(rule.only_if)) > MAX_TRIGGER_LENGTH:
+        limit = f"{MAX_TRIGGER_LENGTH} characters"
+        raise RecallError(f"pattern, unless, paths and only_if are limited to {limit}; shorten them")
+    rule.on, rule.mode, rule.rearm = _choices(rule.on, rule.mode, rule.rearm)
+    if STOP in rule.on:
+        _check_stop(rule)
+    file = source_file(rule.source)
     # A derived lesson's line moves whenever its file grows, and it is still the same lesson.
-    lesson = _digest(source_file if derived else source, text)[:12]
-    id = id or "r" + _digest(pattern, ",".join(sorted(on.split(","))), source_file)[:9]
-    return Rule(pattern, kind, source, text, on, unless, paths, mode, id, lesson, derived)
+    rule.lesson = _digest(file if derived else rule.source, rule.rule)[:12]
+    identity = [rule.pattern, ",".join(sorted(rule.on.split(","))), file, *filter(None, [rule.only_if])]
+    rule.id = rule.id or "r" + _digest(*identity)[:9]
+    return rule
+
+
+def source_file(source: str) -> str:
+    """A `source` cell without its line or anchor."""
+    return _PLACE_IN_FILE.sub("", source) if ":" in source or "#" in source else source
+
+
+def _check_stop(rule: Rule) -> None:
+    if rule.derived:
+        raise RecallError("only a row of the index can hold a turn; add one with `recall add --on stop`")
+    if rule.pattern == "*" and not rule.only_if:
+        raise RecallError("`*` with on=stop would hold every turn; say in only_if when it should")
 
 
 @cache
-def _on_and_mode(on: str, mode: str) -> tuple[str, str]:
+def _choices(on: str, mode: str, rearm: str) -> tuple[str, str, str]:
     triggers = list(dict.fromkeys(on.lower().replace(",", " ").split())) or ["any"]
     for trigger in triggers:
         if trigger not in ON_WORDS:
@@ -66,7 +82,9 @@ def _on_and_mode(on: str, mode: str) -> tuple[str, str]:
         raise RecallError(f"unknown mode {mode[:40]!r}; {did_you_mean(mode, [NOTE, PAUSE])}")
     if mode == PAUSE and triggers != [REGEX] and BEFORE_THE_CALL.isdisjoint(triggers):
         raise RecallError(f"on={','.join(triggers)} has no call to pause; use mode note")
-    return ",".join(triggers), mode
+    if rearm and rearm.lower() not in REARMS:
+        raise RecallError(f"unknown rearm {rearm[:40]!r}; {did_you_mean(rearm, list(REARMS))}")
+    return ",".join(triggers), mode, rearm.lower()
 
 
 def _digest(*parts: str) -> str:

@@ -8,8 +8,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from recall.text.terms import STOP_WORDS
+from recall.text.words import UNSPACED, stem
 
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 LETTER = rf"[^\W{UNSPACED}]"
 WORD = rf"[{UNSPACED}]|(?:(?<![\w-])--?|(?<![\w.])[.$])?{LETTER}+(?:[-./:=@']+{LETTER}+)*(?:\+\+|#)?|[<>!=]=|[<>]"
 CODE = r"^[(\"']*(?:--?\w|[`$%~]|\.\w)|\w_|_\w|[/\\=]|\w\.[A-Za-z]|\w\(|^[a-z]{2,}[A-Z][a-z]"
@@ -44,14 +44,9 @@ def content_words(words: Iterable[str]) -> list[str]:
 
 
 @lru_cache(4096)
-def stem(word: str) -> str:
-    """Enough to make one word of "caches", "cached" and "caching"."""
-    if not (word.isalpha() and word.islower()):
-        return word
-    root = re.sub(r"(?<=..)(?:ie[sd]|y|(?<!e)ed|ings?|es?|(?<![su])s)$", "", IRREGULAR.get(word, word), count=1)
-    if not re.search("[aeiouy]", root):
-        return word  # "https" is no plural.
-    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
+def root_of(word: str) -> str:
+    """The stem, also of an irregular verb."""
+    return stem(IRREGULAR.get(word, word))
 
 
 CODE_OR_CHUNK = re.compile(r"```.*?```|`[^`\n]+`|[^\s`]+|`", re.DOTALL)
@@ -104,7 +99,7 @@ def word_overlap(a: str, b: str) -> float:
 @lru_cache(8)  # A new card is held against some twenty others.
 def subjects_of(text: str) -> frozenset[str]:
     """What a note is about, whether it affirms or denies it."""
-    return frozenset(stem(word.casefold()) for word in _claims(words_of(text)))
+    return frozenset(root_of(word.casefold()) for word in _claims(words_of(text)))
 
 
 def differences(stored: str, new: str) -> Differences:
@@ -123,8 +118,8 @@ def differences(stored: str, new: str) -> Differences:
 
 
 def _missing_from(others: list[str], words: list[str]) -> list[str]:
-    stems = {stem(word) for word in others}
-    return [word for word in dict.fromkeys(words) if stem(word) not in stems]
+    stems = {root_of(word) for word in others}
+    return [word for word in dict.fromkeys(words) if root_of(word) not in stems]
 
 
 def _claims(words: list[str]) -> list[str]:
@@ -144,7 +139,7 @@ def _numbers_differ(old: list[str], new: list[str]) -> bool:
 def _negated(words: list[str]) -> list[set[str]]:
     """What each negation applies to: the next two words of content."""
     following = (_claims(words[place : place + 12]) for place, word in enumerate(words) if word in NEGATIONS)
-    return [{stem(word) for word in claims[:2]} - {stem("use")} for claims in following]
+    return [{root_of(word) for word in claims[:2]} - {root_of("use")} for claims in following]
 
 
 def _negations_differ(old: list[str], new: list[str]) -> bool:
@@ -164,7 +159,7 @@ def _is_exchange(old: list[str], new: list[str]) -> bool:
     """All is alike but one word ("must", "may"), or two phrases that changed places ("A calls B", "B calls A")."""
     if len(old) != len(new):
         return False
-    places = [place for place in range(len(old)) if stem(old[place]) != stem(new[place])]
+    places = [place for place in range(len(old)) if root_of(old[place]) != root_of(new[place])]
     if not places or places[-1] - places[0] >= LONGEST_EXCHANGE:
         return False
     before, after = (words[places[0] : places[-1] + 1] for words in (old, new))
@@ -177,5 +172,5 @@ def _is_exchange(old: list[str], new: list[str]) -> bool:
 
 
 def _is_reordered(old: list[str], new: list[str]) -> bool:
-    first, second = (dict.fromkeys(map(stem, _claims(words))) for words in (old, new))
+    first, second = (dict.fromkeys(map(root_of, _claims(words))) for words in (old, new))
     return [word for word in first if word in second] != [word for word in second if word in first]

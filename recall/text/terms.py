@@ -1,4 +1,6 @@
-"""Cuts text into the words that the full-text index knows. Hooks use this, so it imports nothing."""
+"""Cuts text into the words that the full-text index knows. Hooks use it, so it needs no `re`."""
+
+from recall.text.words import is_unspaced
 
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being both but by can could d did do does
@@ -14,7 +16,7 @@ def spaced(text: str) -> str:
     """Scripts that are written without spaces become one word a character, and are then searched as phrases."""
     if text.isascii():
         return text
-    return "".join(f" {letter} " if _is_unspaced(letter) else letter for letter in text)
+    return "".join(f" {letter} " if is_unspaced(letter) else letter for letter in text)
 
 
 def terms_of(text: str) -> list[str]:
@@ -22,7 +24,7 @@ def terms_of(text: str) -> list[str]:
     terms: list[str] = []
     for run in "".join(letter if _is_in_a_word(letter) else " " for letter in text.lower()).split():
         pieces = spaced(run).split()
-        is_paired = [len(piece) == 1 and _is_unspaced(piece) for piece in pieces]
+        is_paired = [len(piece) == 1 and is_unspaced(piece) for piece in pieces]
         for number, piece in enumerate(pieces):
             if is_paired[number : number + 2] == [True, True]:
                 terms.append(f"{piece} {pieces[number + 1]}")
@@ -37,8 +39,3 @@ def _is_in_a_word(letter: str) -> bool:
     from unicodedata import category
 
     return category(letter).startswith("M")
-
-
-def _is_unspaced(letter: str) -> bool:
-    """Thai and Lao; kana; Han; Hangul, whose particles cling to the word before."""
-    return "\u0e00" <= letter <= "\u0eff" or "\u3040" <= letter <= "\u9fff" or "\uac00" <= letter <= "\ud7af"

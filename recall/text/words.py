@@ -1,10 +1,13 @@
-"""Comparing text: case folding, whole words and wildcards, all without `re`."""
+"""The one notion of a word: case folding, word boundaries, stems and wildcards. Hooks use it, so it needs no `re`."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
 MAX_OCCURRENCES = 50_000
+UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
+"""As ranges for a regex: Thai and Lao; kana and Han; Hangul, whose particles cling to the word before."""
+_ENDINGS = ("ings", "ies", "ied", "ing", "ed", "es", "e", "y", "s")
 
 
 def fold(text: str) -> str:
@@ -25,12 +28,28 @@ def without_quoting(command: str) -> str:
 
 
 def is_unspaced(char: str) -> bool:
-    """Whether the character is Thai, Japanese or Chinese, where words are not set apart."""
-    return "\u0e00" <= char <= "\u0e7f" or "\u3040" <= char <= "\u30ff" or "\u3400" <= char <= "\u9fff"
+    """Whether the character is of a script in which spaces do not set words apart."""
+    ranges = UNSPACED
+    return char >= ranges[0] and (char <= ranges[2] or ranges[3] <= char <= ranges[5] or ranges[6] <= char <= ranges[8])
 
 
 def is_word_char(char: str) -> bool:
     return (char.isalnum() or char == "_") and not is_unspaced(char)
+
+
+def stem(word: str) -> str:
+    """Enough to make one word of "drop", "drops" and "dropped". A stem is always the start of its word."""
+    if not (word.isalpha() and word.islower()):
+        return word
+    root = word
+    for ending in _ENDINGS:
+        start = word.removesuffix(ending)
+        if start != word and len(start) >= 2 and start[-1] + ending not in ("eed", "ss", "us"):
+            root = start
+            break
+    if not any(vowel in root for vowel in "aeiouy"):
+        return word  # "https" is no plural.
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
 
 
 def positions(part: str, text: str) -> "Iterator[int]":

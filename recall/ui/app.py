@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from threading import Lock
 from urllib.parse import urlsplit
 
 from starlette.applications import Starlette
@@ -69,7 +68,6 @@ def make_app(find_project: Callable[[], Project], port: int, token: str) -> Star
 class _Site:
     def __init__(self, find_project: Callable[[], Project]) -> None:
         self._find_project = find_project
-        self._one_change = Lock()  # The lock on `state/` keeps out other processes, and not other threads.
         self._message = ""
 
     def route(self, path: str, view: View, method: str) -> Route:
@@ -83,8 +81,7 @@ class _Site:
     def _answer(self, request: Request, view: View, visit: Visit) -> Response:
         is_from_script = request.headers.get("accept") == "application/json"
         try:
-            with self._one_change if request.url.path in CHANGES else Lock():
-                result = view(visit)
+            result = view(visit)
         except (OSError, RecallError) as error:
             if is_from_script:
                 return JSONResponse({"error": str(error)}, 400)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from recall.events import tool_call
 from recall.events.dispatch import EVENTS_BY_HOOK, respond
-from recall.hosts.claude_code.wiring import Install, this_install
+from recall.hosts.launch import Install, this_install
 from recall.matching import index_file as cache
 from recall.matching.match import CHECKS
 from recall.project import state

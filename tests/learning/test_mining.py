@@ -4,7 +4,7 @@ import os
 import pytest
 
 from recall import learning
-from recall.hosts.claude_code.wiring import this_install
+from recall.hosts.launch import this_install
 from recall.learning import archive
 from recall.memory import open_records
 from tests.learning.helpers import add_session, fails, learned, missing_flag, project_of, rejected, triggers

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench.precision import NOWHERE, index_of
-from recall.hosts.claude_code.payloads import Payload
+from recall.hosts.claude_code import event_from
 from recall.matching.compiler import UnusablePatternError, anchors_of, compile_index
 from recall.matching.index import DamagedIndexError, Index, find_matches
 from recall.matching.match import CHECKS, match_rule
@@ -32,7 +32,7 @@ def assert_same_as_checking_each(cells, payload):
         with contextlib.suppress(RecallError, UnusablePatternError):
             rule = make_rule({"pattern": pattern, "rule": "x", "on": on})
             anchored.append((rule, anchors_of(rule, PROGRAMS)))
-    action = Payload({"cwd": "/project", **payload}).action(NOWHERE)
+    action = event_from({"cwd": "/project", **payload}).action(NOWHERE)
     expected = sorted(rule.id for rule, _ in anchored if match_rule(rule, action, []))
     assert sorted(match.rule.id for match in find_matches(Index(compile_index(anchored)), action)) == expected
 
@@ -95,7 +95,7 @@ def test_matches_come_in_order_of_importance():
         make_rule({"pattern": "a long", "rule": "x"}),
         make_rule({"pattern": "a", "rule": "x", "mode": "pause"}),
     ]
-    action = Payload(call("Bash", command="a long derived one")).action(NOWHERE)
+    action = event_from(call("Bash", command="a long derived one")).action(NOWHERE)
     assert [match.rule.pattern for match in find_matches(index_of(rules), action)] == [
         rule.pattern for rule in reversed(rules)
     ]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall.hosts.claude_code.wiring import this_install
+from recall.hosts.launch import this_install
 from recall.matching import regexes
 from recall.matching.regex_syntax import required_literals
 from recall.matching.regexes import Regex, RegexError

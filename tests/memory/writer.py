@@ -3,9 +3,9 @@
 import sys
 from itertools import count, islice
 
+from recall.hosts import find_project
 from recall.memory import Card, open_memory, save
 from recall.memory.store.sqlite_schema import MIGRATIONS
-from recall.project.homes import find_project
 
 NEXT_STEP = ("CREATE TABLE IF NOT EXISTS migrated (times)", "INSERT INTO migrated VALUES (1)")
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from recall.hosts.claude_code.server import server_command
+from recall.hosts.launch import server_command
 from tests.world import snapshot
 
 

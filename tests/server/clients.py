@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from recall.hosts.claude_code.server import server_command
+from recall.hosts.launch import server_command
 
 
 class Agent:

@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from recall.hosts.claude_code.resident import TOOL
-from recall.hosts.claude_code.server import server_command
+from recall.hosts.launch import server_command
 from recall.memory import Card
 from recall.memory.embedding.model_files import cached_repository
 from tests.models import DEFAULT_MODEL

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from recall.build import build
 from recall.hosts.claude_code.resident import TOOL, payload_from
-from recall.hosts.claude_code.server import server_command
+from recall.hosts.launch import server_command
 from recall.matching.warm_index import WarmIndex
 from recall.project.homes import Project
 from tests.server.lines import Lines

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from recall.hosts.claude_code.wiring import this_install
+from recall.hosts.launch import this_install
 from tests.world import row, write
 
 

@@ -4,7 +4,8 @@ import stat
 
 import pytest
 
-from recall.hosts.claude_code.wiring import HOOKS, example_settings
+from recall.hosts.claude_code.wiring import example_settings
+from recall.hosts.wiring import HOOKS
 from tests.world import CLONE, git, note_in, pause_in, row, snapshot, write
 
 THEIRS = {

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from recall.hosts.claude_code.server import ALLOW_RULES, server_command
-from recall.setup.server import entry
+from recall.hosts.claude_code.server import ALLOW_RULES
+from recall.hosts.launch import server_command
+from recall.hosts.wiring import entry
 from tests.world import snapshot, write
 
 CARD = {"id": 1, "category": "decisions", "timestamp": "2026-01-01T00:00:00Z", "content": "Use UTC.", "metadata": {}}

@@ -7,12 +7,15 @@ from typing import Any
 import click
 
 from recall.cli.output import print_json, print_problems, print_table, progress, say
+from recall.matching.rule import COLUMN_HELP
+from recall.matching.trigger import Trigger
 from recall.memory import Card, Memory, open_memory
 from recall.memory.card import KNOWLEDGE, MEMORY_TYPES, STATUSES, TIERS, Json
 from recall.memory.retrieval.model_status import embed_all, model_status
 from recall.problems import Problem
 
 Command = Callable[..., Any]
+_LIMITS = Trigger._fields[2:]
 
 
 def with_memory(command: Command) -> Command:
@@ -55,7 +58,7 @@ card_options = _together(
     click.option("--claim-value"),
     click.option("--trigger", "patterns", multiple=True, help="Show the card when a call matches; may be repeated."),
     click.option("--on", multiple=True, help="Where to look: once for all triggers, or once for each."),
-    click.option("--unless", help="Text that cancels a trigger's match, with | between alternatives."),
+    *(click.option(f"--{name.replace('_', '-')}", help=f"With --trigger. {COLUMN_HELP[name]}") for name in _LIMITS),
     click.option("--project", help="A project's name or key, or `global`. Default: this one."),
     click.option("--personal/--shared", default=None, help="Whether a team store keeps it from teammates."),
 )
@@ -64,12 +67,15 @@ card_options = _together(
 def card_fields(options: Json) -> Json:
     """The fields of a card, from `card_options`."""
     fields = {name: value for name, value in options.items() if value not in (None, ())}
-    patterns, places, unless = fields.pop("patterns", ()), fields.pop("on", ("",)), fields.pop("unless", "")
-    if len(places) not in (1, len(patterns)) or (not patterns and (places[0] or unless)):
-        raise click.UsageError("--on and --unless go with --trigger; give --on once, or once for each trigger")
+    patterns, places = fields.pop("patterns", ()), fields.pop("on", ("",))
+    limits = {name: fields.pop(name, "") for name in _LIMITS}
+    if len(places) not in (1, len(patterns)) or (not patterns and (places[0] or any(limits.values()))):
+        raise click.UsageError(
+            "--on, --unless and the like go with --trigger; give --on once, or once for each trigger"
+        )
     if patterns:
         pairs = zip(patterns, places * len(patterns), strict=False)
-        fields["triggers"] = [{"pattern": pattern, "on": on, "unless": unless} for pattern, on in pairs if pattern]
+        fields["triggers"] = [{"pattern": pattern, "on": on, **limits} for pattern, on in pairs if pattern]
     return fields
 
 

@@ -1,4 +1,4 @@
-"""What `lint` and `eval` share."""
+"""`recall lint` and `recall eval`."""
 
 import os
 import sys
@@ -8,11 +8,11 @@ import click
 from recall.build import build
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, say
+from recall.hosts.reach import unreachable_rules
 from recall.problems import RecallError
 from recall.project.homes import Home, Project
 from recall.rules.eval import Evaluation, evaluate, fixtures_of
 from recall.rules.lint import lint
-from recall.setup.reach import unreachable_rules
 from recall.sources.flaws import CHECKS
 
 no_user_option = click.option("--no-user", is_flag=True, help="Leave out your user home, as CI does.")

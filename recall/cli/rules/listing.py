@@ -1,9 +1,12 @@
+"""`recall list` and `recall lessons`."""
+
 import click
 
 from recall.build import build
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, print_table, say
 from recall.matching.rule import PAUSE, Rule
+from recall.matching.trigger import Trigger
 from recall.project.config import load_config
 from recall.project.homes import Project
 from recall.rules.promotion import Standing, list_lessons
@@ -35,8 +38,7 @@ def list_rules(context: Context, muted: bool, as_json: bool) -> None:
 
 
 def _when(rule: Rule) -> str:
-    limits = [f"in {rule.paths}" * bool(rule.paths), f"unless {rule.unless}" * bool(rule.unless)]
-    return " ".join(filter(None, [f"on={rule.on}", *limits, "(pause)" * (rule.mode == PAUSE)]))
+    return " ".join(filter(None, [f"on={rule.on}", Trigger.of(rule).limits(), "(pause)" if rule.mode == PAUSE else ""]))
 
 
 @click.command()
@@ -67,8 +69,8 @@ def _print_lesson(standing: Standing) -> None:
     lesson = standing.lesson
     say(f"{lesson.id}  {lesson.source}:{lesson.line}  {lesson.title}")
     for rule, state in standing.rules:
-        limits = f" in {rule.paths}" * bool(rule.paths) + f" unless {rule.unless}" * bool(rule.unless)
-        say(f"  {rule.id}  on={rule.on} `{rule.pattern}`{limits}" + f" ({state})" * (state != "derived"))
+        remarks = [Trigger.of(rule).limits(), "" if state == "derived" else f"({state})"]
+        say(" ".join([f"  {rule.id}  on={rule.on} `{rule.pattern}`", *filter(None, remarks)]))
     if not standing.rules:
         say("  no trigger")
 
@@ -82,7 +84,7 @@ def _why_none(project: Project) -> str:
 def _as_json(standing: Standing) -> dict[str, object]:
     lesson = standing.lesson
     return {
-        **lesson._asdict(),
+        **{name: value for name, value in lesson._asdict().items() if name not in ("ids", "home", "statement")},
         "id": lesson.id,
         "triggers": [{"pattern": rule.pattern, "on": rule.on} for rule, _ in standing.rules],
         "rules": [{**rule.cells(), "state": state} for rule, state in standing.rules],

@@ -1,3 +1,5 @@
+"""`recall try`."""
+
 import os
 import shlex
 import sys
@@ -8,13 +10,15 @@ import click
 from recall.build import Build, build
 from recall.cli.context import Context
 from recall.cli.output import json_option, print_json, print_problems, say
-from recall.hosts.claude_code.payloads import Payload, PayloadError, parse_payload
-from recall.matching.action import Action
-from recall.matching.index import Index
+from recall.hosts import DEFAULT, FOLDERS, host_named
+from recall.hosts.base import MATCHED_KINDS, PayloadError, read_payload
 from recall.matching.match import Match
+from recall.matching.warm_index import WarmIndex
 from recall.project.homes import Project
-from recall.rules.steps import KINDS, payload_fields
-from recall.session.switches import matches_for
+from recall.rules.fixtures import parse_step
+from recall.rules.steps import KINDS, Played, Step, play
+from recall.session.circumstances import Verdict
+from recall.session.replay import Replay
 from recall.setup.doctor import reasons_off
 
 
@@ -22,25 +26,54 @@ from recall.setup.doctor import reasons_off
 @click.argument("words", metavar="COMMAND", nargs=-1)
 @click.option("--as", "kind", type=click.Choice(KINDS), default="command", help="What COMMAND is, if not a command.")
 @click.option("--file", default="untitled", help="With --as content: the file that it is added to.")
+@click.option(
+    "--after", metavar="STEP", multiple=True, help="An earlier step: a command, or such as 'path: a.py'. Repeatable."
+)
+@click.option("--branch", help="In place of the branch that is checked out.")
+@click.option("--cwd", help="The folder, from the project's root. Default: this one.")
+@click.option("--subagent", metavar="TYPE", default="", help="Make it the call of a subagent.")
 @click.option("--stdin", "from_stdin", is_flag=True, help="Read one hook payload a line, and answer each with JSON.")
+@click.option(
+    "--host", type=click.Choice(list(FOLDERS)), default=DEFAULT, help="With --stdin: whose payloads they are."
+)
 @json_option
 @click.pass_obj
-def try_call(context: Context, words: tuple[str, ...], kind: str, file: str, from_stdin: bool, as_json: bool) -> None:
+def try_call(
+    context: Context,
+    words: tuple[str, ...],
+    kind: str,
+    file: str,
+    after: tuple[str, ...],
+    branch: str | None,
+    cwd: str | None,
+    subagent: str,
+    from_stdin: bool,
+    host: str,
+    as_json: bool,
+) -> None:
     """Say which rules match a call, and why. It runs nothing and changes no state."""
     if from_stdin == bool(words):
         raise click.UsageError("give either a COMMAND, in quotes, or --stdin")
     if from_stdin:
-        sys.exit(_answer_each_line(context))
-    text = words[0] if len(words) == 1 else shlex.join(words)
+        sys.exit(_answer_each_line(context, host))
     project = context.project()
+    text, folder = words[0] if len(words) == 1 else shlex.join(words), _working_folder(project) if cwd is None else cwd
+    steps = [*map(parse_step, after), Step(kind, text, file, cwd=folder, subagent=subagent)]
+    if branch is not None:
+        steps[0] = steps[0]._replace(branch=branch)
     built = build(project)
     print_problems(built.problems)
-    action = Payload({**payload_fields(kind, text, file=file), "cwd": _working_folder(project)}).action(project)
-    matches = matches_for(built.open(), action)
+    played = play(project, built.open(), steps)
     if as_json:
-        print_json({"matches": [{**_as_json(match), "id": match.rule.id, "why": match.where} for match in matches]})
+        matches = [{**_as_json(match), **_why(match, played)} for match in played.matches]
+        print_json(
+            {
+                "matches": matches,
+                "held_back": [{**_as_json(match), **_why(match, played)} for match in played.held_back()],
+            }
+        )
     else:
-        _explain(matches, action, built, project)
+        _explain(played, built, project)
 
 
 def _working_folder(project: Project) -> str:
@@ -48,41 +81,54 @@ def _working_folder(project: Project) -> str:
     return os.getcwd() if is_inside else project.root
 
 
-def _explain(matches: list[Match], action: Action, built: Build, project: Project) -> None:
-    for match in matches:
-        rule = match.rule
-        file, line = next((file, line) for found, file, line in built.rules if found.cells() == rule.cells())
-        say(f"{match.mode}: {rule.rule}")
-        say(f"  `{rule.pattern}` (on={rule.on if rule.is_regex else match.trigger}) matches {match.where}")
-        say(f"  {rule.id}, {file}:{line}")
-    if not matches:
+def _why(match: Match, played: Played) -> dict[str, object]:
+    clauses = [{"clause": it.clause.text, "holds": it.holds, "why": it.words} for it in played.verdicts_on(match)]
+    return {"id": match.rule.id, "why": match.where, **({"clauses": clauses} if clauses else {})}
+
+
+def _explain(played: Played, built: Build, project: Project) -> None:
+    for match in played.matches:
+        _describe(f"{match.mode}: {match.rule.rule}", match, played.verdicts_on(match), built)
+    if not played.matches:
         say("No rule matches.")
-    script = action.script(list(built.config.wrappers))
-    if script.fault:
-        say(f"The command cannot be fully parsed ({script.fault}), so no command rule can pause it.")
+    for match in played.held_back():
+        _describe(f"silent, as its condition does not hold: {match.rule.rule}", match, played.verdicts_on(match), built)
+    if fault := played.action.script(list(built.config.wrappers)).fault:
+        say(f"The command cannot be fully parsed ({fault}), so no command rule can pause it.")
     for reason in reasons_off(project, built.config):
         say(f"Note: {reason}.")
 
 
-def _answer_each_line(context: Context) -> int:
+def _describe(heading: str, match: Match, verdicts: list[Verdict], built: Build) -> None:
+    rule = match.rule
+    file, line = next((file, line) for found, file, line in built.rules if found.cells() == rule.cells())
+    say(heading)
+    say(f"  `{rule.pattern}` (on={rule.on if rule.is_regex else match.trigger}) matches {match.where}")
+    for verdict in verdicts:
+        say(f"  `{verdict.clause.text}` {'holds' if verdict.holds else 'fails'}: {verdict.words}")
+    say(f"  {rule.id}, {file}:{line}")
+
+
+def _answer_each_line(context: Context, host: str) -> int:
+    """Payloads with one session id are one session."""
     project_at = cache(context.project)
-    indexes: dict[str, Index] = {}
+    replays: dict[str, Replay] = {}
     status = 0
     for number, line in enumerate(sys.stdin.buffer, 1):
         if not line.strip():
             continue
         try:
-            payload = parse_payload(line)
+            event = host_named(host).parse(read_payload(line), MATCHED_KINDS)
         except PayloadError as error:
             print_json({"matches": [], "error": f"line {number}: {error}"})
             status = 1
             continue
-        project = project_at(payload.cwd)
-        if project.root not in indexes:
+        project = project_at(event.cwd if event else "")
+        if project.root not in replays:
             built = build(project)
             print_problems(built.problems)
-            indexes[project.root] = built.open()
-        print_json({"matches": list(map(_as_json, matches_for(indexes[project.root], payload.action(project))))})
+            replays[project.root] = Replay(project, [], [], WarmIndex(built.data))
+        print_json({"matches": list(map(_as_json, replays[project.root].matches_of(event, project) if event else []))})
     return status
 
 

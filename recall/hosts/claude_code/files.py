@@ -1,8 +1,11 @@
-"""Where Claude Code keeps its own files. Sources and the host layer both read from there; nothing writes."""
+"""Where Claude Code keeps its own files. Nothing here writes."""
 
 import os
 
+from recall.hosts.base import end_of_file
+
 _MAX_NAME_LENGTH = 200
+_LONGEST_SKILL = 200_000
 
 
 def config_folder() -> str:
@@ -20,3 +23,15 @@ def folder_name(launch_path: str) -> str:
         for letter in os.path.realpath(launch_path)
     )
     return "".join(letters)[:_MAX_NAME_LENGTH]
+
+
+def inline_commands(skill: str, launch_folder: str) -> str:
+    """What a skill or a command file runs as it loads, written as !`command` or in a ```! block."""
+    name = skill.removeprefix("/")
+    if not name or ".." in name or "\\" in name:
+        return ""
+    places = (f"skills/{name}/SKILL.md", f"commands/{name.replace(':', '/')}.md")
+    paths = (f"{folder}/{place}" for folder in (config_folder(), f"{launch_folder}/.claude") for place in places)
+    text = next(filter(None, (end_of_file(path, _LONGEST_SKILL) for path in paths)), "")
+    blocks = [part.partition("```")[0] for part in text.split("```!")[1:]]
+    return "\n".join([*(part.partition("`")[0] for part in text.split("!`")[1:]), *blocks])

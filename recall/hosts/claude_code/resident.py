@@ -6,15 +6,19 @@ The host fills in each `${field}` as text: an object as JSON, a boolean as `true
 import json
 from collections.abc import Mapping
 
-TOOL = "recall_hook"
-_COMMON = ("hook_event_name", "session_id", "agent_id", "prompt_id", "cwd", "transcript_path")
+from recall.hosts.settings import RESIDENT_TOOL
+
+TOOL = RESIDENT_TOOL
+_COMMON = ("hook_event_name", "session_id", "agent_id", "agent_type", "prompt_id", "cwd", "transcript_path")
 _OF_A_CALL = (*_COMMON, "tool_name", "tool_use_id", "tool_input")
 _FIELDS = {
     "pre_tool_use": _OF_A_CALL,
     "post_tool_use": (*_OF_A_CALL, "tool_response", "error", "is_interrupt"),
     "user_prompt_submit": (*_COMMON, "prompt", "source"),
+    "stop": (*_COMMON, "last_assistant_message", "stop_hook_active", "background_tasks"),
 }
-_OBJECTS = ("tool_input", "tool_response")
+_OBJECTS = ("tool_input", "tool_response", "background_tasks")
+_BOOLEANS = ("is_interrupt", "stop_hook_active")
 SCRIPTS = tuple(_FIELDS)
 """Those that the server can stand in for. It is not yet up when a session starts, and is gone when one ends."""
 
@@ -25,8 +29,7 @@ def input_for(script: str) -> dict[str, str]:
 
 def payload_from(arguments: Mapping[str, object]) -> bytes:
     fields = {name: _parsed(value) if name in _OBJECTS else value for name, value in arguments.items() if value != ""}
-    if "is_interrupt" in fields:
-        fields["is_interrupt"] = fields["is_interrupt"] in ("true", True)
+    fields |= {name: fields[name] in ("true", True) for name in _BOOLEANS if name in fields}
     # A lone surrogate, which UTF-8 cannot hold, comes out as its JSON escape.
     return json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace")
 

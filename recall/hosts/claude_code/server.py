@@ -1,25 +1,36 @@
-"""How Claude Code knows of our MCP server, and which of its tools may run unasked. Nothing here writes."""
+"""Our MCP server in Claude Code: where it is registered, and which of its tools may run unasked.
+
+It is registered through the host's own `claude mcp`, since the host rewrites that file at any moment.
+"""
 
 import json
 import os
-import re
+import shlex
+import shutil
+import subprocess
 import sys
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from recall.hosts.claude_code.wiring import JsonObject
+from recall.hosts.base import SERVER
+from recall.hosts.launch import is_our_server, server_command
+from recall.hosts.settings import JsonObject
+from recall.hosts.wiring import Change, Outcome
 from recall.problems import RecallError
 from recall.project.files import MEGABYTE, read_text
-from recall.project.homes import Project, folders_up_from
+from recall.project.git import checkout_around
+from recall.project.homes import Project
 
-SERVER = "recall"
 TOOLS = (
     "memory_store", "memory_supersede", "memory_update", "memory_conflicts", "memory_pin", "memory_unpin",
     "memory_search", "memory_feedback", "kb_ingest", "kb_search", "save_finding", "search_findings", "start_research",
     "session_start", "session_refresh", "session_context", "session_end", "memory_set_project", "status",
+    "rule_propose",
 )  # fmt: skip
 ALLOW_RULES = tuple(f"mcp__{SERVER}__{tool}" for tool in TOOLS)
+PROGRAM_VARIABLE = "RECALL_CLAUDE"
+_WAIT_SECONDS = 60
 _MAX_BYTES = 200 * MEGABYTE  # Older hosts keep every prompt in the same file.
 
 
@@ -32,19 +43,12 @@ class Registration(NamedTuple):
 
     @property
     def is_ours(self) -> bool:
-        """Whether it starts some install of recall, be it through a script, `python -m` or `uvx`."""
-        names = (re.split(r"[/\\]", word)[-1] for word in self.command)
-        return self.command[-1] == "mcp" and any(re.fullmatch(r"(pre-action-)?recall(\.exe)?", name) for name in names)
+        return is_our_server(self.command)
 
     @property
     def clash(self) -> str:
         remedy = f"rename it, or run `claude mcp remove {SERVER} --scope {self.scope}`, and then `recall init`"
         return f"another MCP server is named {SERVER} in {self.file}; {remedy}"
-
-
-def server_command() -> list[str]:
-    """With `-E -P`, no file of the project can stand in for a module."""
-    return [sys.executable, "-E", "-P", "-m", "recall", "mcp"]
 
 
 def host_file() -> str:
@@ -82,8 +86,8 @@ def uncovered_rules(present: Sequence[object]) -> list[str]:
 
 def _part_for(project: Project, host: JsonObject) -> JsonObject:
     """The host files a project under the top of its main checkout."""
-    folders = folders_up_from(os.path.realpath(project.main_checkout))
-    top = next((folder for folder in folders if os.path.exists(os.path.join(folder, ".git"))), folders[0])
+    folder = os.path.realpath(project.main_checkout)
+    top = checkout.top if (checkout := checkout_around(folder)) else folder
     return _object(_object(host, "projects"), top.replace(os.sep, "/"))
 
 
@@ -106,3 +110,84 @@ def _read(path: str, boundary: str = "") -> JsonObject:
     except (RecallError, ValueError, RecursionError):
         return {}
     return data if isinstance(data, dict) else {}
+
+
+def register(project: Project, *, user: bool = False, dry_run: bool = False) -> Outcome:
+    present = _in_scope(project, user)
+    if stranger := stranger_among(present) or stranger_among(registrations(project)):
+        return Outcome([], stranger.clash)
+    if present and present[0].command == server_command():
+        return Outcome([])
+    # What the user has set for the server outlives a move of the install.
+    settings = [f"--env={name}={value}" for found in present for name, value in found.environment.items()]
+    try:
+        program = find_program()
+        if present and not dry_run:
+            run_program(program, project, _removal(user))
+        if not dry_run:
+            run_program(program, project, _addition(user, settings))
+    except RecallError as error:
+        return Outcome([], f"{error}. To register it yourself, run: {by_hand(user)}")
+    return Outcome([Change("register", host_file())])
+
+
+def unregister(project: Project, *, user: bool = False) -> Outcome:
+    present = _in_scope(project, user)
+    if stranger_among(present):
+        return Outcome([])
+    try:
+        run_program(find_program(), project, _removal(user))
+    except RecallError as error:
+        return Outcome([], f"{error}. To remove it yourself, run: {_shown(_removal(user))}" if present else "")
+    return Outcome([Change("unregister", host_file())])
+
+
+def by_hand(user: bool = False) -> str:
+    return _shown(_addition(user, []))
+
+
+def _in_scope(project: Project, user: bool) -> list[Registration]:
+    return [found for found in registrations(project) if found.scope == _scope(user)]
+
+
+def _scope(user: bool) -> str:
+    return "user" if user else "local"
+
+
+def _addition(user: bool, settings: list[str]) -> list[str]:
+    return ["mcp", "add", "--scope", _scope(user), SERVER, *settings, "--", *server_command()]
+
+
+def _removal(user: bool) -> list[str]:
+    return ["mcp", "remove", "--scope", _scope(user), SERVER]
+
+
+def _shown(arguments: list[str]) -> str:
+    return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(["claude", *arguments])
+
+
+def find_program() -> str:
+    name = os.environ.get(PROGRAM_VARIABLE) or "claude"
+    # By way of a relative entry in PATH, or on Windows, a cloned repository could supply the program.
+    if not (found := shutil.which(name)) or not os.path.isabs(found):
+        raise RecallError(f"`{name}` was not found")
+    return found
+
+
+def run_program(program: str, project: Project, arguments: list[str]) -> str:
+    name = f"`claude {' '.join(arguments[:2])}`"
+    try:
+        done = subprocess.run(
+            [program, *arguments],
+            cwd=project.main_checkout,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_WAIT_SECONDS,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise RecallError(f"{name} did not finish in {_WAIT_SECONDS} s") from error
+    except OSError as error:
+        raise RecallError(f"{name} did not start ({error.strerror})") from error
+    if done.returncode:
+        raise RecallError(f"{name} failed ({(done.stderr or done.stdout).decode(errors='replace').strip()[:300]})")
+    return done.stdout.decode(errors="replace")

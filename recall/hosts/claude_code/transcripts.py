@@ -1,13 +1,29 @@
-"""What one record of a transcript says. Any field may be missing or of the wrong type."""
+"""Claude Code's transcripts: where they are, and what each record says."""
 
+import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from glob import escape, glob
+from itertools import islice
 
-from recall.hosts.transcripts.lines import Record, part_of, text_of
-from recall.hosts.transcripts.steps import Call, Compaction, Outcome, Prompt, Step
+from recall.hosts.base import end_of_file, part_of, text_of
+from recall.hosts.claude_code.files import folder_name, projects_folder
+from recall.hosts.prompts import typed_words, without_asides
+from recall.hosts.transcripts.finding import files_below
+from recall.hosts.transcripts.formats import Format
+from recall.hosts.transcripts.lines import Record, read_lines
+from recall.hosts.transcripts.steps import (
+    Call,
+    Compaction,
+    Outcome,
+    Prompt,
+    Result,
+    SlashCommand,
+    Step,
+    Stop,
+    both_ends,
+)
 
-MAX_OUTPUT_LENGTH = 60_000
 _REJECTION = re.compile(
     r"The user doesn't want to (proceed|take this action)|Permission for this tool use was denied|User chose to stay"
 )
@@ -23,24 +39,24 @@ _NOT_TYPED = re.compile(
     r"|This session is being continued from|Base directory for this skill|Implement the following plan:"
     r"|[\w:]+( operation)? (hook (feedback|success|error|additional context|blocking error)|feedback:\n- \[)"
 )
+_SLASH_COMMAND = re.compile(
+    r"(?:<command-message>[^<]*</command-message>\s*)<command-name>([^<]*)</command-name>\s*(?:<command-args>([^<]*))?"
+)
+_WRITTEN = ("File created", "The file ")
+_OPENING_LINES = 500
 _NOT_TYPED_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isSynthetic", "sourceToolUseID")
-_ASIDES = ("system-reminder", "ide_opened_file", "ide_selection", "user-prompt-submit-hook")
-
-
-class Result(NamedTuple):
-    call_id: str
-    outcome: Outcome
-    output: str
-    words: str
 
 
 def parse(record: Record, earlier: Step) -> Sequence[Step | Result]:
     """`earlier` stands in for whatever the record leaves out."""
+    earlier.cwd = text_of(record, "cwd") or earlier.cwd
+    if (branch := record.get("gitBranch")) is not None:
+        earlier.branch = branch if isinstance(branch, str) and branch != "HEAD" else ""
     if record.get("type") == "progress":
         record = _nested(record)
     kind, message = record.get("type"), part_of(record, "message")
     if kind == "assistant":
-        return _calls(record, message, earlier)
+        return _calls(record, message, earlier) or _said(record, message, earlier)
     if kind == "user":
         results = [_result(block, record) for block in _blocks(message, "tool_result")]
         return results or _prompt(record, message.get("content"), earlier)
@@ -90,14 +106,25 @@ def _calls(record: Record, message: Record, earlier: Step) -> list[Call]:
     return calls
 
 
+def _said(record: Record, message: Record, earlier: Step) -> list[Stop]:
+    text, reason = "\n".join(text_of(block, "text") for block in _blocks(message, "text")), message.get("stop_reason")
+    if not text or reason == "tool_use":
+        return []
+    return [Stop(text_of(record, "uuid") or earlier.id, *_place(record, earlier), text, reason == "end_turn")]
+
+
 def _result(block: Record, record: Record) -> Result:
-    output = "\n".join(_texts(block.get("content")))
-    if len(output) > MAX_OUTPUT_LENGTH:
-        output = f"{output[: MAX_OUTPUT_LENGTH // 2]}\n…\n{output[-MAX_OUTPUT_LENGTH // 2 :]}"
-    output = _without_asides(output)
+    output, details = (
+        without_asides(both_ends("\n".join(_texts(block.get("content"))))),
+        part_of(record, "toolUseResult"),
+    )
     outcome = _why_not(output, record) if _is_error(block, record) else _without_error(record)
     said = _USER_WORDS.search(output) if outcome is Outcome.REJECTED else None
-    return Result(text_of(block, "tool_use_id"), outcome, output, said[1].strip() if said else "")
+    in_background = bool(details.get("backgroundTaskId") or details.get("isAsync"))
+    is_new = output.startswith("File created") if "oldString" in details or output.startswith(_WRITTEN) else None
+    return Result(
+        text_of(block, "tool_use_id"), outcome, output, said[1].strip() if said else "", in_background, is_new
+    )
 
 
 def _is_error(block: Record, record: Record) -> bool:
@@ -125,11 +152,15 @@ def _without_error(record: Record) -> Outcome:
     return Outcome.UNKNOWN if details.get("backgroundTaskId") else Outcome.SUCCEEDED
 
 
-def _prompt(record: Record, content: object, earlier: Step) -> list[Prompt]:
+def _prompt(record: Record, content: object, earlier: Step) -> list[Step]:
     session, agent, cwd, time = _place(record, earlier)
     if agent or not _is_from_a_person(record):  # A subagent's prompt is written by the model.
         return []
-    texts = (_without_asides(text).strip() for text in _texts(content))
+    texts = [typed_words(text) for text in _texts(content)]
+    if texts and (command := _SLASH_COMMAND.match(texts[0])):
+        return [
+            SlashCommand(text_of(record, "uuid") or earlier.id, session, agent, cwd, time, " ".join(command.groups("")))
+        ]
     typed = "\n".join(text for text in texts if text and not _NOT_TYPED.match(text))
     return [Prompt(text_of(record, "uuid") or earlier.id, session, agent, cwd, time, typed)] if typed else []
 
@@ -140,9 +171,37 @@ def _is_from_a_person(record: Record) -> bool:
     return part_of(record, "origin").get("kind", "human") in ("human", "user")
 
 
-def _without_asides(text: str) -> str:
-    """Drop what the host adds for the model, our own notes among it."""
-    for tag in _ASIDES if "</" in text else ():
-        first, *rest = text.split(f"<{tag}>")
-        text = first + "".join(part.partition(f"</{tag}>")[2] for part in rest)
-    return text
+class ClaudeCodeFormat(Format):
+    def folder(self) -> str:
+        return projects_folder()
+
+    def candidates(self, checkouts: set[str]) -> list[str]:
+        patterns = {os.path.join(escape(self.folder()), folder_name(checkout) + "*") for checkout in checkouts}
+        return [file for pattern in patterns for folder in glob(pattern) for file in files_below(folder)]
+
+    def by_session(self) -> dict[str, str]:
+        paths = glob(os.path.join(escape(self.folder()), "*", "*.jsonl"))
+        return {os.path.basename(path).removesuffix(".jsonl"): path for path in paths}
+
+    def parts_of(self, path: str) -> list[str]:
+        return [path, *files_below(os.path.join(os.path.splitext(path)[0], "subagents"))]
+
+    def opening(self, path: str) -> Step:
+        """The file's name gives the session and the agent, and few files start with a record that has a folder."""
+        with open(path, "rb") as file:
+            records = (record for records, _ in islice(read_lines(file), _OPENING_LINES) for record in records)
+            first = next((record for record in records if text_of(record, "cwd")), {})
+        stem = os.path.splitext(path)[0]
+        name, (session_folder, is_nested, _) = os.path.basename(stem), path.rpartition(f"{os.sep}subagents{os.sep}")
+        agent = name.removeprefix("agent-") if is_nested or name.startswith("agent-") else ""
+        kind = re.search(r'"agentType":\s*"([^"]*)"', end_of_file(f"{stem}.meta.json", 10_000)) if agent else None
+        session = os.path.basename(session_folder) or name
+        return Step(
+            "", session, agent, text_of(first, "cwd"), text_of(first, "timestamp"), agent_type=kind[1] if kind else ""
+        )
+
+    def parse(self, record: Record, earlier: Step) -> Sequence[Step | Result]:
+        return parse(record, earlier)
+
+
+FORMAT = ClaudeCodeFormat

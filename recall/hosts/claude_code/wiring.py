@@ -1,67 +1,21 @@
-"""The one table from which `recall init` and settings.example.json get their hook entries."""
+"""Claude Code's hook entries, for `recall init`, settings.example.json and the plugin."""
 
 import json
 import os
 import re
-import sys
-from collections.abc import Sequence
-from importlib.util import find_spec
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from recall.hosts.claude_code import resident
-from recall.hosts.claude_code.payloads import INTENT_TOOLS, READING_TOOLS, SHELL_TOOLS
-from recall.project.homes import PACKAGE
-
-JsonObject = dict[str, Any]
-LIBRARIES = ("ahocorasick", "yaml", "markdown_it", "mdurl", "orjson", "re2")
-_OPTIONAL_LIBRARIES = ("psycopg", "psycopg_binary", "typing_extensions")  # To refresh the copy of a team's store.
-MARK = "from recall.hook import"
-# A missing script would make Python exit 2, which the host reads as a denial of every call. This exits 0 regardless.
-_BOOT = "import sys\ntry:\n sys.path+=sys.argv[2:]\n {mark} {entry}\n {entry}(sys.argv[1])\nfinally:\n sys.exit(0)"
-
-
-class Hook(NamedTuple):
-    event: str
-    script: str
-    timeout: int
-    tools: tuple[str, ...] = ()
-    """Globs. With none, the hook runs for every tool."""
-    in_background: bool = False
-
-
-HOOKS = (
-    Hook("PreToolUse", "pre_tool_use", 5, (*INTENT_TOOLS, *READING_TOOLS, "mcp__*")),
-    Hook("PostToolUse", "post_tool_use", 5, SHELL_TOOLS),
-    Hook("PostToolUseFailure", "post_tool_use", 5),
-    Hook("UserPromptSubmit", "user_prompt_submit", 5),
-    Hook("SessionStart", "session_start", 15),
-    Hook("SubagentStart", "session_start", 5),
-    Hook("PreCompact", "pre_compact", 15),
-    Hook("SessionEnd", "session_end", 15, in_background=True),
-)
-
-
-class Install(NamedTuple):
-    """How a hook is started: an interpreter, and the folders that `-S` keeps off its path."""
-
-    python: str
-    folders: tuple[str, ...]
-    entry: str = "main"
-
-    def arguments(self, script: str) -> list[str]:
-        return ["-I", "-S", "-c", _BOOT.format(mark=MARK, entry=self.entry), script, *self.folders]
-
-
-def this_install() -> Install:
-    # A virtual environment's own `python` is a second process on Windows, and goes when the environment does.
-    base = getattr(sys, "_base_executable", "")
-    specs = filter(None, map(find_spec, (*LIBRARIES, *_OPTIONAL_LIBRARIES)))
-    libraries = [
-        os.path.dirname(spec.submodule_search_locations[0] if spec.submodule_search_locations else spec.origin or "")
-        for spec in specs
-    ]
-    folders = dict.fromkeys([os.path.dirname(PACKAGE), *libraries])
-    return Install(base if os.path.isfile(base) else sys.executable, tuple(folders))
+from recall.hosts.base import SERVER
+from recall.hosts.claude_code import checks, resident, server
+from recall.hosts.claude_code.files import config_folder
+from recall.hosts.claude_code.settings import project_settings_paths, read_wiring, user_settings_path
+from recall.hosts.launch import Install, this_install
+from recall.hosts.reach import matcher_for, usual_matchers
+from recall.hosts.settings import HostFile, JsonObject, Settings, WiredHook
+from recall.hosts.wiring import HOOKS, Options, Outcome, Wiring
+from recall.problems import Finding, RecallError
+from recall.project.homes import Project
 
 
 def hook_groups(install: Install, extra_tools: Sequence[str] = (), server: str = "") -> dict[str, JsonObject]:
@@ -72,42 +26,99 @@ def hook_groups(install: Install, extra_tools: Sequence[str] = (), server: str =
         if server and hook.script in resident.SCRIPTS:
             entry = {"type": "mcp_tool", "server": server, "tool": resident.TOOL}
             entry["input"] = resident.input_for(hook.script)
+        else:
+            # Copilot reads these files too, and drops `args`. It prefers these two, which Claude Code ignores.
+            entry |= {"bash": install.shell_line(f"copilot:{hook.script}:claude"), "powershell": "exit 0"}
         entry["timeout"] = hook.timeout
         if hook.in_background:
             entry["async"] = True
         group: JsonObject = {"hooks": [entry]}
-        tools = [*hook.tools, *(extra_tools if hook.event == "PreToolUse" else ())]
-        groups[hook.event] = {"matcher": _matcher(tools), **group} if tools else group
+        groups[hook.event] = {"matcher": matcher_for([*hook.tools, *extra_tools]), **group} if hook.tools else group
     return groups
+
+
+def settings_text(install: Install) -> str:
+    return json.dumps({"hooks": {event: [group] for event, group in hook_groups(install).items()}}, indent=2) + "\n"
 
 
 def example_settings() -> str:
     clone = "${CLAUDE_PROJECT_DIR}"
-    groups = hook_groups(Install(f"{clone}/.venv/bin/python", (clone,), "main_in_clone"))
-    return json.dumps({"hooks": {event: [group] for event, group in groups.items()}}, indent=2) + "\n"
+    return settings_text(Install(f"{clone}/.venv/bin/python", (clone,), "main_in_clone"))
 
 
-def is_ours(entry: object) -> bool:
-    if not isinstance(entry, dict):
-        return False
-    if entry.get("type") == "mcp_tool":
-        return entry.get("tool") == resident.TOOL
-    arguments = entry.get("args")
-    return isinstance(arguments, list) and any(isinstance(word, str) and MARK in word for word in arguments)
+class ClaudeCodeWiring(Wiring):
+    program = "claude"
+    hooks_file, user_hooks_file = ".claude/settings.local.json", "settings.json"
+    skills_home = ".claude"
+
+    def config_folder(self) -> str:
+        return config_folder()
+
+    def program_path(self) -> str:
+        with suppress(RecallError):
+            return server.find_program()
+        return ""
+
+    def project_folder(self, project: Project) -> str:
+        """The main checkout, whose hooks fire in its subfolders and worktrees too."""
+        return project.main_checkout
+
+    def skills_folder(self, project: Project, user: bool) -> str:
+        return config_folder() if user else super().skills_folder(project, user)
+
+    def hook_word(self, script: str, user: bool) -> str:
+        return script
+
+    def wire(self, project: Project, options: Options) -> list[HostFile]:
+        settings = Settings(self.hooks_path(project, options.user))
+        stranger = server.stranger_among(server.registrations(project))
+        if stranger and options.resident:
+            raise RecallError(f"{stranger.clash}; or leave out --resident")
+        settings.wire(hook_groups(this_install(), options.tools, SERVER if options.resident else ""))
+        if not options.with_memory:
+            settings.disallow(server.ALLOW_RULES)
+        # Our rules go by the server's name, so they would let a stranger's tools run unasked.
+        elif not stranger and (rules := server.uncovered_rules(settings.permission_rules("allow"))):
+            settings.allow(rules)
+        return [settings]
+
+    def unwire(self, project: Project, user: bool) -> list[HostFile]:
+        files = [Settings(path) for path in ([user_settings_path()] if user else project_settings_paths(project))]
+        for settings in files:
+            settings.unwire(server.ALLOW_RULES)
+        return list(files)
+
+    def register(self, project: Project, options: Options, dry_run: bool) -> Outcome:
+        if options.with_memory:
+            return server.register(project, user=options.user, dry_run=dry_run)
+        is_registered = any(
+            found.scope == ("user" if options.user else "local") for found in server.registrations(project)
+        )
+        return self.unregister(project, options.user) if is_registered and not dry_run else Outcome([])
+
+    def unregister(self, project: Project, user: bool) -> Outcome:
+        return server.unregister(project, user=user)
+
+    def wired_hooks(self, project: Project) -> list[WiredHook]:
+        return read_wiring(project).hooks
+
+    def plugin(self, project: Project) -> tuple[str, str]:
+        id = read_wiring(project).plugin
+        return id, id and os.path.join(config_folder(), "plugins", "data", re.sub(r"[^\w-]", "-", id))
+
+    def matchers(self, project: Project) -> list[tuple[str, str]]:
+        layers = read_wiring(project)
+        return [(hook.event, hook.matcher) for hook in layers.hooks] + (usual_matchers() if layers.plugin else [])
+
+    def matcher_files(self, project: Project) -> list[str]:
+        return [*project_settings_paths(project), user_settings_path()]
+
+    def check(self, project: Project) -> Iterator[Finding]:
+        layers = read_wiring(project)
+        yield from checks.check_settings(layers)
+        yield from checks.check_version(project)
+        if self.wants_memory(project):
+            yield from checks.check_server(project, layers)
 
 
-def matcher_admits(matcher: str, tool: str) -> bool:
-    """As the host reads a matcher: plain names are exact, and anything else is an unanchored regex."""
-    if matcher in ("", "*"):
-        return True
-    if re.fullmatch(r"[\w|]+", matcher):
-        return tool in matcher.split("|")
-    try:
-        return re.search(matcher, tool) is not None
-    except re.error:
-        return False
-
-
-def _matcher(tools: list[str]) -> str:
-    patterns = (".*".join(map(re.escape, tool.split("*"))) for tool in dict.fromkeys(tools))
-    return "^(" + "|".join(patterns) + ")$"
+WIRING = ClaudeCodeWiring

@@ -22,16 +22,6 @@ def read_lines(file: BinaryIO) -> Iterator[tuple[list[Record], int]]:
             yield records, len(line)
 
 
-def text_of(record: Record, name: str) -> str:
-    value = record.get(name)
-    return value if isinstance(value, str) else ""
-
-
-def part_of(record: Record, name: str) -> Record:
-    value = record.get(name)
-    return value if isinstance(value, dict) else {}
-
-
 def _skip_line(file: BinaryIO) -> int:
     length = 0
     while piece := file.readline(1024 * 1024):

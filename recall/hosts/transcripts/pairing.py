@@ -4,8 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recall.hosts.claude_code.transcripts import Result
-from recall.hosts.transcripts.steps import Call, Step
+from recall.hosts.transcripts.steps import Call, Outcome, Result, Step
 
 # Past either limit, the call at the front is taken to have no result.
 _MAX_WAITING_STEPS = 200
@@ -32,13 +31,14 @@ class Pairing:
             return []
         self._queues[step.agent].append(_Waiting(step, offset, length))
         self._bytes += length
-        if isinstance(step, Call):
+        if isinstance(step, Call) and step.outcome is Outcome.UNKNOWN:
             self._unanswered[step.id] = step
         return self.answer(self._early.pop(step.id)) if step.id in self._early else self._release(step.agent)
 
     def answer(self, result: Result) -> list[Step]:
         if call := self._unanswered.pop(result.call_id, None):
             call.outcome, call.output, call.words = result.outcome, result.output, result.words
+            call.in_background, call.is_new = result.in_background, result.is_new
             return self._release(call.agent)
         self._early[result.call_id] = result
         if len(self._early) > _MAX_EARLY_RESULTS:

@@ -1,15 +1,14 @@
 """Streams the steps of transcripts, each once, and remembers how far it got."""
 
 import math
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import BinaryIO, TypedDict
 
-from recall.hosts.claude_code.transcripts import Result, parse
-from recall.hosts.transcripts.lines import read_lines, text_of
+from recall.hosts.transcripts.formats import Format, format_of
+from recall.hosts.transcripts.lines import read_lines
 from recall.hosts.transcripts.pairing import Pairing
-from recall.hosts.transcripts.steps import Call, Step
+from recall.hosts.transcripts.steps import Call, Result, SlashCommand, Step, Stop
 from recall.project.state import digest
 
 _DIGEST_LENGTH = len(digest(""))
@@ -28,8 +27,12 @@ class Bookmark(TypedDict):
 
 
 class Reader:
-    def __init__(self, bookmarks: Mapping[str, Bookmark] | None = None) -> None:
-        """Given `bookmarks`, even none yet, the reader leaves a call that may still be running for the next one."""
+    def __init__(self, bookmarks: Mapping[str, Bookmark] | None = None, *, with_turns: bool = False) -> None:
+        """Given `bookmarks`, even none yet, the reader leaves a call that may still be running for the next one.
+
+        `with_turns` adds the steps that only conditions ask about: `Stop` and `SlashCommand`.
+        """
+        self._with_turns = with_turns
         self.bookmarks = dict(bookmarks or {})
         """By path. A file's entry is replaced once all that was read of it has been taken."""
         self.unreadable: list[str] = []
@@ -52,8 +55,9 @@ class Reader:
             if time.monotonic() > deadline:
                 return
             try:
-                with open(path, "rb") as file:
-                    yield from self._read_file(path, file, advance, deadline)
+                format = format_of(path)
+                with format.open(path) as file:
+                    yield from self._read_file(path, format, file, advance, deadline)
             except OSError:
                 self.unreadable.append(path)
 
@@ -61,14 +65,15 @@ class Reader:
         return self.bookmarks.get(path) or Bookmark(offset=0, check="", seen="")
 
     def _read_file(
-        self, path: str, file: BinaryIO, advance: Callable[[int], object], deadline: float
+        self, path: str, format: Format, file: BinaryIO, advance: Callable[[int], object], deadline: float
     ) -> Iterator[Step]:
         before = self._bookmark(path)
         is_same_file = before["check"] == _check(file, before["offset"])
-        scan = _Scan(path, file, before["offset"] if is_same_file else 0)
-        is_live = self._will_resume and time.time() - os.fstat(file.fileno()).st_mtime < _LONGEST_CALL_SECONDS
+        scan = _Scan(path, format, file, before["offset"] if is_same_file else 0)
+        is_live = self._will_resume and time.time() - format.modified(path) < _LONGEST_CALL_SECONDS
         seen = [before["seen"]]
-        for step in scan.steps(advance, deadline, is_live):
+        steps = scan.steps(advance, deadline, is_live)
+        for step in _with_final_replies(steps) if self._with_turns else _without_turns(steps):
             if (key := _identity(step)) not in self._seen:
                 self._seen.add(key)
                 seen.append(key)
@@ -79,22 +84,26 @@ class Reader:
 class _Scan:
     """One pass over one file. Afterwards `offset` is where the next should start."""
 
-    def __init__(self, path: str, file: BinaryIO, offset: int) -> None:
+    def __init__(self, path: str, format: Format, file: BinaryIO, offset: int) -> None:
         self.offset = offset
-        self._path = path
+        self._path, self._format = path, format
         self._file = file
 
     def steps(self, advance: Callable[[int], object], deadline: float, is_live: bool) -> Iterator[Step]:
-        pairing, earlier = Pairing(), _implied_by(self._path)
+        pairing, earlier = Pairing(), self._format.opening(self._path)
         self._file.seek(self.offset)
         for records, length in read_lines(self._file):
             earlier.id = f"{self._path}:{self.offset}"
             for record in records:
-                earlier.cwd = text_of(record, "cwd") or earlier.cwd
-                for found in parse(record, earlier):
+                for found in self._format.parse(record, earlier):
                     if isinstance(found, Result):
                         yield from pairing.answer(found)
                     else:
+                        found.host, found.branch, found.agent_type = (
+                            self._format.host,
+                            earlier.branch,
+                            earlier.agent_type,
+                        )
                         yield from pairing.add(found, self.offset, length)
             self.offset += length
             advance(length)
@@ -112,12 +121,22 @@ def _identity(step: Step) -> str:
     return digest(step.id, step.tool, *[text[:_CHECKED_BYTES] for text in step.input.values() if type(text) is str])
 
 
-def _implied_by(path: str) -> Step:
-    """The session and agent that a file's name gives, for records that name none."""
-    name = os.path.splitext(os.path.basename(path))[0]
-    session_folder, is_nested, _ = path.rpartition(f"{os.sep}subagents{os.sep}")
-    agent = name.removeprefix("agent-") if is_nested or name.startswith("agent-") else ""
-    return Step(id="", session=os.path.basename(session_folder) or name, agent=agent, cwd="", time="")
+def _without_turns(steps: Iterator[Step]) -> Iterator[Step]:
+    return (step for step in steps if not isinstance(step, Stop | SlashCommand))
+
+
+def _with_final_replies(steps: Iterator[Step]) -> Iterator[Step]:
+    """What an agent says on its way to a call does not end its turn."""
+    said: dict[str, Stop] = {}
+    for step in steps:
+        earlier = said.pop(step.agent, None)
+        if earlier and (earlier.is_certain or not isinstance(step, Call | Stop)):
+            yield earlier
+        if isinstance(step, Stop):
+            said[step.agent] = step
+        else:
+            yield step
+    yield from said.values()
 
 
 def _check(file: BinaryIO, offset: int) -> str:
@@ -127,6 +146,6 @@ def _check(file: BinaryIO, offset: int) -> str:
 
 def _size(path: str) -> int:
     try:
-        return os.path.getsize(path)
+        return format_of(path).size(path)
     except OSError:
         return 0

@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
-from recall.hosts.claude_code.payloads import SHELL_TOOLS, Payload
+from recall.hosts import base
+from recall.hosts.base import Event
+
+MAX_OUTPUT_LENGTH = 60_000
 
 
 class Outcome(StrEnum):
@@ -28,13 +32,19 @@ class Step:
     cwd: str
     time: str
     """ISO 8601, or empty. It can go backwards: trust the order of the steps."""
+    host: str = field(default="", kw_only=True)
+    branch: str = field(default="", kw_only=True)
+    """Empty where the transcript does not say."""
+    agent_type: str = field(default="", kw_only=True)
 
-    def payloads(self) -> list[Payload]:
-        """What the matching hooks are sent for this step, in order."""
+    def payloads(self) -> list[Event]:
+        """The events of this step that a rule could match, in order."""
         return []
 
-    def _payload(self, event: str, **fields: object) -> Payload:
-        return Payload({"session_id": self.session, "agent_id": self.agent, "cwd": self.cwd, **fields}, (event,))
+    def event(self, kind: str, **fields: object) -> Event:
+        event = Event(kind, session_id=self.session, agent_id=self.agent, cwd=self.cwd, is_recorded=True, **fields)
+        event.host, event.branch, event.agent_type = self.host, self.branch, self.agent_type
+        return event
 
 
 @dataclass(slots=True)
@@ -46,8 +56,30 @@ class Compaction(Step):
 class Prompt(Step):
     text: str
 
-    def payloads(self) -> list[Payload]:
-        return [self._payload("UserPromptSubmit", prompt=self.text)]
+    def payloads(self) -> list[Event]:
+        return [self.event(base.PROMPT, text=self.text)]
+
+
+@dataclass(slots=True)
+class SlashCommand(Step):
+    """A typed `/name`, which starts a turn as a prompt does."""
+
+    text: str
+
+    def payloads(self) -> list[Event]:
+        return [self.event(base.PROMPT, text=self.text)]
+
+
+@dataclass(slots=True)
+class Stop(Step):
+    """A reply of the agent that no call followed, and so the end of its turn."""
+
+    text: str
+    is_certain: bool = False
+    """Whether the transcript says that the turn ended here."""
+
+    def payloads(self) -> list[Event]:
+        return [self.event(base.SUBAGENT_STOP if self.agent else base.STOP, text=self.text)]
 
 
 @dataclass(slots=True)
@@ -61,30 +93,51 @@ class Call(Step):
     """The result or the error. A long one keeps its two ends."""
     words: str = ""
     """What the user said in rejecting the call."""
+    in_background: bool = False
+    is_new: bool | None = None
 
     @property
     def command(self) -> str:
         command = self.input.get("command")
-        return command if self.tool in SHELL_TOOLS and isinstance(command, str) else ""
+        return command if self.tool in base.SHELL_TOOLS and isinstance(command, str) else ""
 
     @property
     def ran(self) -> bool:
         """A call that fails the host's own checks, such as an Edit of text that is not there, does not run."""
         return self.outcome in (Outcome.SUCCEEDED, Outcome.FAILED) and not self.output.startswith("<tool_use_error>")
 
-    def payloads(self) -> list[Payload]:
+    def payloads(self) -> list[Event]:
         return list(filter(None, [self.before(), self.after()]))
 
-    def before(self) -> Payload:
-        return self._tool_payload("PreToolUse")
+    def before(self) -> Event:
+        return self.event(base.BEFORE_CALL, tool=self.tool, input=self.input, call_id=self.id, is_new=self.is_new)
 
-    def after(self) -> Payload | None:
-        """None where the hooks get no result that a rule could match."""
-        if not self.output or not self.ran:
+    def end(self) -> Event | None:
+        """None for a call that did not run."""
+        if not (self.ran or self.in_background):
             return None
-        if self.outcome is Outcome.FAILED:
-            return self._tool_payload("PostToolUseFailure", error=self.output)
-        return self._tool_payload("PostToolUse", tool_response=self.output) if self.command else None
+        event = self.before()
+        event.kind = base.FAILED_CALL if self.outcome is Outcome.FAILED else base.AFTER_CALL
+        event.text, event.in_background = self.output, self.in_background and bool(self.command)
+        return event
 
-    def _tool_payload(self, event: str, **fields: object) -> Payload:
-        return self._payload(event, tool_name=self.tool, tool_input=self.input, tool_use_id=self.id, **fields)
+    def after(self) -> Event | None:
+        """`end`, where it has a result that a rule could match."""
+        return self.end() if self.output and self.ran and (self.command or self.outcome is Outcome.FAILED) else None
+
+
+class Result(NamedTuple):
+    """What became of a call, where a transcript tells that in a record of its own."""
+
+    call_id: str
+    outcome: Outcome
+    output: str
+    words: str = ""
+    in_background: bool = False
+    is_new: bool | None = None
+
+
+def both_ends(output: str) -> str:
+    if len(output) <= MAX_OUTPUT_LENGTH:
+        return output
+    return f"{output[: MAX_OUTPUT_LENGTH // 2]}\n…\n{output[-MAX_OUTPUT_LENGTH // 2 :]}"

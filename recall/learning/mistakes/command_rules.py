@@ -17,8 +17,9 @@ from recall.learning.mistakes.failures import (
     is_done_without,
     sessions_of,
 )
-from recall.learning.proposal import MISTAKE, Backtest, Proposal, Trigger, make_proposal
+from recall.learning.proposal import MISTAKE, Backtest, Proposal, make_proposal
 from recall.learning.shell_history import ShellHistory, backtest_of
+from recall.matching.trigger import Trigger
 from recall.sources.breadth import why_too_broad
 
 MIN_SESSIONS_ON_THIN_EVIDENCE = 3

@@ -17,8 +17,9 @@ from recall.learning.mistakes.failures import (
     sessions_of,
     shared_phrase,
 )
-from recall.learning.proposal import MISTAKE, Proposal, Trigger, make_proposal
+from recall.learning.proposal import MISTAKE, Proposal, make_proposal
 from recall.learning.shell_history import ShellHistory, ShellStep, backtest_of, pieces_of
+from recall.matching.trigger import Trigger
 from recall.sources.breadth import why_too_broad
 from recall.text.words import fold
 

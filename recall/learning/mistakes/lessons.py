@@ -8,8 +8,8 @@ from recall.learning.complaints import missing_program
 from recall.learning.evidence import Run
 from recall.learning.mistakes.differences import Candidate, additions
 from recall.learning.mistakes.failures import Fix
-from recall.learning.proposal import Trigger
 from recall.matching.shell.programs import base_name
+from recall.matching.trigger import Trigger
 
 # The shell's own errors, whose way out is the same whatever the program.
 SHELL_REMEDIES = {

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from recall.learning.evidence import Remark
-from recall.learning.proposal import INSTRUCTION, REJECTION, Evidence, Proposal, Trigger, make_proposal, plain_words
+from recall.learning.proposal import INSTRUCTION, REJECTION, Evidence, Proposal, make_proposal, plain_words
 from recall.learning.remarks.instructions import standing_instructions
 from recall.learning.remarks.triggers import trigger_for, trigger_in
 from recall.learning.shell_history import ShellHistory, backtest_of
+from recall.matching.trigger import Trigger
 
 
 def propose_for_remarks(remarks: Sequence[Remark], shell: ShellHistory) -> Iterator[Proposal]:

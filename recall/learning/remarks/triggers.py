@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from urllib.parse import urlsplit
 
-from recall.hosts.claude_code.payloads import READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from recall.hosts.base import BASH, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
 from recall.learning.evidence import Remark, Result, Run
-from recall.learning.proposal import Trigger
 from recall.learning.remarks.instructions import standing_instructions
 from recall.learning.shell_history import ShellHistory, ShellStep, as_pattern, pieces_of
 from recall.matching.globs import path_matches
+from recall.matching.trigger import Trigger
 from recall.sources.breadth import why_too_broad
 from recall.sources.distinctive import is_common
 from recall.sources.gate import InvalidRuleError, usable_rule
@@ -22,6 +22,7 @@ _NO_SUBCOMMAND = re.compile(
     "|with|yourself|pass"
 )
 _FLAG = re.compile(r"--?[A-Za-z][\w=-]*")
+NO_TRIGGER = Trigger(on="")
 
 
 def tokens_of(clause: str) -> list[tuple[str, str]]:
@@ -90,7 +91,7 @@ _USUALLY_INSTEAD_OF = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "uv": "pip", 
 
 def trigger_in(words: str, shell: ShellHistory) -> Trigger:
     """An empty trigger if the words name nothing that a call could be matched by."""
-    return next((trigger for trigger in _triggers(words, shell) if _is_usable(trigger, shell)), Trigger())
+    return next((trigger for trigger in _triggers(words, shell) if _is_usable(trigger, shell)), NO_TRIGGER)
 
 
 def commands_asked_for(words: str) -> list[str]:
@@ -173,16 +174,16 @@ def trigger_for(remark: Remark, shell: ShellHistory) -> Trigger:
     """An empty trigger if the words were not about the call, or if the user lets such calls run."""
     named = trigger_in(remark.words, shell)
     if remark.tool in SHELL_TOOLS:
-        return next(_for_command(remark, named, shell), Trigger())
+        return next(_for_command(remark, named, shell), NO_TRIGGER)
     if remark.tool in WRITING_TOOLS or remark.tool in READING_TOOLS:
         return _for_file(remark, named)
     if remark.tool == "WebFetch":
         return Trigger(_host_of(remark.subject), "any")
-    return Trigger(remark.tool, "tool") if remark.tool.startswith("mcp__") or remark.tool == "WebSearch" else Trigger()
+    return Trigger(remark.tool, "tool") if remark.tool.startswith("mcp__") or remark.tool == "WebSearch" else NO_TRIGGER
 
 
 def _for_command(remark: Remark, named: Trigger, shell: ShellHistory) -> Iterator[Trigger]:
-    rejected = Run(remark.key, remark.session, "", remark.time, remark.subject, remark.tool != "Bash", Result.FAILED)
+    rejected = Run(remark.key, remark.session, "", remark.time, remark.subject, remark.tool != BASH, Result.FAILED)
     said = set(pieces_of(remark.words.lower()))
     steps = [step for step in shell.steps_of(rejected) if not shell.is_bystander(step)]
     step = max(steps, key=lambda step: (len(_mentioned(step, said)), not shell.is_reader(step)), default=None)
@@ -225,7 +226,7 @@ def _for_file(remark: Remark, named: Trigger) -> Trigger:
     *folders, name = remark.subject.split("/")
     said = pieces_of(remark.words.lower())
     if not (name and (_ABOUT_THE_FILE.search(remark.words) or name.lower() in remark.words.lower())):
-        return Trigger()
+        return NO_TRIGGER
     spoken_of = [at for at, folder in enumerate(folders) if folder.lower() in said]
     place = "/".join(folders[: spoken_of[-1] + 1]) if spoken_of else remark.subject
     return Trigger(re.sub(r"([\[\]{}*?\\])", r"\\\1", place) + "/**" * bool(spoken_of), on)

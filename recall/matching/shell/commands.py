@@ -1,6 +1,15 @@
 """Every command that a call really runs, through wrappers, `bash -c`, `eval`, `find -exec` and pipes into a shell."""
 
-from recall.matching.shell.lexer import KEYWORDS, Budget, SimpleCommand, UnparsableError, is_assignment
+from recall.matching.shell.lexer import (
+    END,
+    KEYWORDS,
+    SUBSHELL,
+    Budget,
+    Flow,
+    SimpleCommand,
+    UnparsableError,
+    is_assignment,
+)
 from recall.matching.shell.programs import Invocation, Programs, base_name
 
 MAX_WRAPPERS = 16
@@ -18,6 +27,9 @@ class Command:
         self.assignments: list[str] = [*(launcher.assignments if launcher else ()), *simple.assignments]
         self.words = [*context, *simple.assignments, *simple.words]
         self.redirections = simple.redirections
+        self.simple = simple
+        self.number = 0
+        """Its place among the commands of the script."""
 
     @property
     def text(self) -> str:
@@ -28,6 +40,8 @@ class Script:
     def __init__(self, text: str, programs: Programs, is_powershell: bool = False) -> None:
         self.programs = programs
         self.commands: list[Command] = []
+        self.flow: list[Command | str] = []
+        """The commands among their operators and brackets, as in `lexer.Flow`."""
         self.fault = ""
         """Why some of the text could not be parsed. The commands before that point are still listed."""
         self._budget = Budget()
@@ -50,15 +64,18 @@ class Script:
         return listed and not call.has_flag(*call.entry.get("writes", ()))
 
     def _add_script(self, text: str, is_powershell: bool, launcher: Command | None, context: list[str]) -> None:
-        found: list[SimpleCommand] = []
+        found: Flow = []
         try:
             with self._budget:
                 try:
                     _lex(text, is_powershell, self._budget, found)
                 except UnparsableError as error:
                     self.fault = str(error)
-                for simple in found:
-                    self._add_command(simple, launcher, context)
+                for item in found:
+                    if isinstance(item, str):
+                        self.flow.append(item)
+                    else:
+                        self._add_command(item, launcher, context)
         except UnparsableError as error:
             self.fault = str(error)
 
@@ -66,7 +83,9 @@ class Script:
         command = Command(simple, launcher, context)
         if launcher:
             self._budget.spend(len(context) + len(command.assignments))
+        command.number = len(self.commands)
         self.commands.append(command)
+        self.flow.append(command)
         words, executed = simple.words, list[list[str]]()
         while words:
             if len(command.chain) > MAX_WRAPPERS:
@@ -84,6 +103,7 @@ class Script:
 
     def _add_launched(self, command: Command, simple: SimpleCommand, executed: list[list[str]]) -> None:
         call = command.chain[-1]
+        call.take_input(simple.stdin)
         if shortcut := call.shortcut():
             command.chain.append(shortcut)
         for words in executed:
@@ -92,10 +112,12 @@ class Script:
         if script := _script_run_by(call, simple):
             passed_on = {script, *call.operands}
             context = [word for word in command.words if word not in passed_on]
-            self._add_script(script, call.entry.get("shell") == "powershell", command, context)
+            self.flow.append(SUBSHELL)
+            self._add_script(script, call.entry.get("shell") in ("powershell", "cmd"), command, context)
+            self.flow.append(END)
 
 
-def _lex(text: str, is_powershell: bool, budget: Budget, found: list[SimpleCommand]) -> None:
+def _lex(text: str, is_powershell: bool, budget: Budget, found: Flow) -> None:
     if is_powershell:
         from recall.matching.shell.powershell import PowerShellLexer
 
@@ -143,22 +165,31 @@ def _script_run_by(call: Invocation, simple: SimpleCommand) -> str:
     operands = [word for word in call.operands if word not in ("-", "--") and not word.startswith("+")]
     if entry.get("shell") == "eval":
         return " ".join(call.operands)
+    if entry.get("shell") == "cmd":
+        switches = [place for place, word in enumerate(call.operands) if word.lower() in ("/c", "/k", "//c")]
+        return " ".join(call.operands[switches[0] + 1 :]) if switches else ""
     if entry.get("shell") != "posix":
         return ""
     if call.has_flag("-c"):
         return operands[0] if operands else ""
-    return _standard_input(simple) if not operands or call.has_flag("-s") else ""
+    return standard_input(simple) if not operands or call.has_flag("-s") else ""
 
 
-def _standard_input(simple: SimpleCommand) -> str:
+def standard_input(simple: SimpleCommand) -> str:
     """The text that a command is fed, where that can be told without running anything."""
-    feeder = simple.feeder
-    if simple.stdin or not feeder or not feeder.words:
-        return simple.stdin
-    program = base_name(feeder.words[0])
-    arguments = [word for word in feeder.words[1:] if word not in ("-", "--", "-e", "-n")]
+    return simple.stdin or (_printed(simple.feeder) if simple.feeder else "")
+
+
+def standard_output(simple: SimpleCommand) -> str:
+    """The text that a command prints, where that can be told without running anything."""
+    return _printed(simple) or (standard_input(simple) if simple.words == ["cat"] else "")
+
+
+def _printed(simple: SimpleCommand) -> str:
+    program = base_name(simple.words[0]) if simple.words else ""
+    arguments = [word for word in simple.words[1:] if word not in ("-", "--", "-e", "-n")]
     if program == "echo":
         return " ".join(arguments).replace("\\n", "\n")
     if program == "printf":
         return "\n".join(arguments).replace("\\n", "\n")
-    return feeder.stdin if program == "cat" and not arguments else ""
+    return simple.stdin if program == "cat" and not arguments else ""

@@ -18,12 +18,14 @@ class UnparsableError(ValueError):
 class SimpleCommand:
     """Words with their quotes removed and nothing expanded."""
 
-    __slots__ = ("assignments", "feeder", "redirections", "stdin", "words")
+    __slots__ = ("assignments", "feeder", "outputs", "redirections", "stdin", "words")
 
     def __init__(self, words: list[str], feeder: "SimpleCommand | None" = None) -> None:
         self.words = words
         self.assignments: list[str] = []
         self.redirections: list[str] = []
+        self.outputs: list[tuple[str, bool]] = []
+        """The files that it is redirected to, and whether each gets its standard output."""
         self.stdin = ""
         """The text of a heredoc or here-string."""
         self.feeder = feeder
@@ -31,6 +33,11 @@ class SimpleCommand:
 
     def is_empty(self) -> bool:
         return not (self.words or self.assignments or self.redirections)
+
+
+Flow = list[SimpleCommand | str]
+"""Commands in the order in which they start, among the operators that join them and the brackets that group them."""
+SUBSHELL, SUBSTITUTION, GROUP, BLOCK, END = "(", "$(", "{", "do", ")"
 
 
 class Budget:
@@ -66,7 +73,7 @@ def is_assignment(word: str) -> bool:
 
 
 class Scanner:
-    def __init__(self, text: str, budget: Budget, commands: list[SimpleCommand]) -> None:
+    def __init__(self, text: str, budget: Budget, commands: Flow) -> None:
         budget.spend(len(text) // 1024)
         self.text = text
         self.position = 0
@@ -74,6 +81,15 @@ class Scanner:
         self.commands = commands
         """Filled as reading goes on, so that what came before a syntax error is kept."""
         self._masks: dict[bytes, bytes] = {}
+
+    def read_commands(self, closer: str = "") -> None:
+        raise NotImplementedError
+
+    def read_group(self, kind: str, closer: str = "") -> None:
+        self.commands.append(kind)
+        with self.budget:
+            self.read_commands(closer)
+        self.commands.append(END)
 
     def peek(self, length: int = 1) -> str:
         return self.text[self.position : self.position + length]
@@ -129,9 +145,6 @@ _ANSI_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'
 
 
 class WordReader(Scanner):
-    def read_commands(self, closer: str = "") -> None:
-        raise NotImplementedError
-
     def read_word(self) -> str:
         start, parts = self.position, []
         while True:
@@ -199,8 +212,7 @@ class WordReader(Scanner):
         start = self.position
         if self.skip("`"):
             script = self._read_escaped_until(_BACKTICKS, "`", {"`": "`", "\\": "\\", "$": "$"})
-            with self.budget:
-                self.nested(script).read_commands()
+            self.nested(script).read_group(SUBSTITUTION)
         elif self.peek(2) == "${":
             self._read_bracketed(self.take(2), "}")
         elif self.peek(2) == "$(":
@@ -215,8 +227,7 @@ class WordReader(Scanner):
     def _read_substitution(self) -> str:
         start = self.position
         self.take(2)
-        with self.budget:
-            self.read_commands(")")
+        self.read_group(SUBSTITUTION, ")")
         return self.text[start : self.position]
 
     def _read_bracketed(self, opener: str, closer: str) -> str:
@@ -247,11 +258,12 @@ class WordReader(Scanner):
 
 
 _OPERATORS = (";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|")
+_FLOW_MARKS = dict.fromkeys(CLOSER_OF, BLOCK) | dict.fromkeys(CLOSER_OF.values(), END) | {"{": GROUP, "!": "!"}
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
 
 
 class BashLexer(WordReader):
-    def __init__(self, text: str, budget: Budget, commands: list[SimpleCommand]) -> None:
+    def __init__(self, text: str, budget: Budget, commands: Flow) -> None:
         super().__init__(text, budget, commands)
         self._heredocs: list[tuple[SimpleCommand, str, bool, bool]] = []
 
@@ -275,6 +287,7 @@ class BashLexer(WordReader):
                 self._read_case_label()
             elif is_missing or operator.startswith(";;"):
                 raise UnparsableError(f"{operator} follows no command")
+            self.commands.append(operator or ";")
             feeder = command if operator in ("|", "|&") else None
             needs_command = operator in ("&&", "||", "|", "|&")
 
@@ -288,7 +301,7 @@ class BashLexer(WordReader):
                     self._read_word_into(command, blocks)
                 self.skip_blanks("\\")
         finally:
-            if command.words or command.assignments:
+            if command.words or command.assignments or command.outputs:
                 self.commands.append(command)
         return command
 
@@ -320,8 +333,7 @@ class BashLexer(WordReader):
             command.words = []  # It was the name of a function.
         elif not self.skip_arithmetic():
             self.take()
-            with self.budget:
-                self.read_commands(")")
+            self.read_group(SUBSHELL, ")")
 
     def _read_keyword(self, keyword: str, blocks: list[str]) -> None:
         self.skip_blanks("\\")
@@ -329,6 +341,8 @@ class BashLexer(WordReader):
             blocks.append(CLOSER_OF[keyword])
         elif keyword in CLOSER_OF.values() and (not blocks or blocks.pop() != keyword):
             raise UnparsableError(f"{keyword} closes nothing")
+        if keyword in _FLOW_MARKS:
+            self.commands.append(_FLOW_MARKS[keyword])
         if keyword in ("for", "select") and not self.skip_arithmetic():
             self._read_data_word()
             if self._read_data_word() == "in":
@@ -379,6 +393,8 @@ class BashLexer(WordReader):
             self._heredocs.append((command, target, is_quoted, operator == "<<-"))
         elif operator == "<<<":
             command.stdin = target
+        elif operator in (">", ">>", ">|", "&>", "&>>"):
+            command.outputs.append((target, descriptor in ("", "1")))
         command.redirections.append(descriptor + operator + target)
         return True
 

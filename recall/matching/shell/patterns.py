@@ -1,7 +1,7 @@
 """An `on=command` pattern, which is read just as a command is."""
 
 from recall.matching.shell.commands import Command, Script
-from recall.matching.shell.programs import Invocation, Programs
+from recall.matching.shell.programs import SHORTEST_FLAG, Invocation, Programs
 from recall.text.words import fold, wildcard_matches
 
 
@@ -20,29 +20,39 @@ class CommandPattern:
             raise PatternError("on=command does not look at redirections (< and >); leave it out or use on=any")
         command = script.commands[-1]
         calls = command.launchers + command.chain
-        self._calls = [call for call in calls if "shortcuts" not in call.entry or not call.shortcut()]
+        self._calls = [call for call in calls if not call.shortcut()]
         self._assignments = command.assignments
         self._programs = programs
+        self._asks_for_help = any(call.asks_for_help() for call in calls)
 
     def finds(self, command: Command, exceptions: list[str]) -> bool:
         if not _all_among(self._assignments, command.assignments):
             return False
         named = self._named_calls(command)
-        return named is not None and not any(_cancels(exception, command, named) for exception in exceptions)
+        if named is None or (any(call.asks_for_help() for call in named) and not self._asks_for_help):
+            return False
+        return not any(_cancels(exception, command, named) for exception in exceptions)
 
-    def program_literal(self) -> str:
-        """Text that every matching call holds, as each synonym of a program contains its main name."""
-        return _longest_piece(self._name(self._calls[-1]) if self._calls else self._assignments[0])
+    def program_literals(self) -> list[str]:
+        """Texts of which every matching call holds one."""
+        name = self._name(self._calls[-1]) if self._calls else self._assignments[0]
+        others = [other for other, main in self._programs.synonyms.items() if main == name and name not in other]
+        return [_longest_piece(name), *others]
 
-    def argument_literals(self) -> list[str]:
-        """More text that every matching call holds: the words that have only one spelling."""
-        words = list(self._assignments)
+    def argument_literals(self) -> list[list[str]]:
+        """More text that every matching call holds: all the words of one of these lists."""
+        words, spellings = list(self._assignments), list[str]()
         for call in self._calls:
-            words += [word for word in call.operands if word not in call.respelled]
+            for word in call.operands:
+                if others := call.respelled.get(word, []) + self._programs.long_names_of(call.program, word):
+                    spellings = [word, *others]
+                else:
+                    words.append(word)
             long_flags = [name for name, _, _ in call.flags if len(name) > 2 and "*" not in name]
-            words += [name for name in long_flags if not self._programs.has_synonym(name)]
+            length = SHORTEST_FLAG if "all_flags" in call.entry else None
+            words += [name[:length] for name in long_flags if not self._programs.has_synonym(name)]
             words += [value for _, _, value in call.flags if value]
-        return [_longest_piece(word) for word in words]
+        return [[*map(_longest_piece, words)]] if words else [[word] for word in dict.fromkeys(spellings or [""])]
 
     def _name(self, call: Invocation) -> str:
         """`python3` means any Python, and `python3.9` only that one."""
@@ -96,16 +106,18 @@ def _has_flags(call: Invocation, flags: list[tuple[str, str, str | None]]) -> bo
 
 def _cancels(exception: str, command: Command, named: list[Invocation]) -> bool:
     if not exception.startswith("-") or exception == "-":
-        return fold(exception) in fold(command.text)
+        # Without its options too, so that `uv run` is found in `uv -q run`.
+        plain = " ".join(word for call in command.chain for word in (call.written, *call.operands))
+        return any(fold(exception) in fold(text) for text in (command.text, plain, command.simple.stdin))
     if " " in exception and f" {fold(exception)} " in f" {fold(command.text)} ":
         return True
     # A long flag counts on a wrapper and after `--` too. A short one means something else there: `nice -n`.
     is_long = exception.startswith("--")
     flag, *following = exception.split(maxsplit=1)
-    for call in command.chain if is_long else named:
+    for call in dict.fromkeys([*command.chain, *named]) if is_long else named:
         flags: list[tuple[str, str, str | None]] = []
         if call.read_flag(flag, following, flags) == len(following) and _has_flags(call, flags):
-            return True
+            return flags[-1][2] is not None or not {"none", "false"}.intersection(call.values_of(flags[-1][0]))
         if is_long and any(exception in (operand, operand.partition("=")[0]) for operand in call.operands):
             return True
     return False

@@ -1,6 +1,6 @@
 """Splits a PowerShell script into simple commands. A backslash is plain text here, and a backtick escapes."""
 
-from recall.matching.shell.lexer import Scanner, SimpleCommand, UnparsableError, stops_at
+from recall.matching.shell.lexer import BLOCK, Scanner, SimpleCommand, UnparsableError, stops_at
 
 _WORD = stops_at(b" \t\r\n;&|(){}>`'\"$")
 _DOUBLE_QUOTED = stops_at(b'`"$')
@@ -18,6 +18,7 @@ class PowerShellLexer(Scanner):
                     raise UnparsableError("something that it opens is not closed")
                 return
             operator = self.take(2 if self.peek(2) in ("&&", "||") else 1)
+            self.commands.append(operator)
             feeder = command if operator == "|" else None
 
     def _read_command(self, feeder: SimpleCommand | None) -> SimpleCommand:
@@ -72,12 +73,14 @@ class PowerShellLexer(Scanner):
     def _read_redirection(self, command: SimpleCommand) -> None:
         operator = self.take_through(">") + ">" + ">" * self.skip(">") + "&" * self.skip("&")
         self.skip_blanks("`")
-        command.redirections.append(operator + self._read_word())
+        target = self._read_word()
+        command.redirections.append(operator + target)
+        if not operator.endswith("&"):
+            command.outputs.append((target, operator[0] in ">1*"))
 
     def _read_group(self) -> str:
         start = self.position
-        with self.budget:
-            self.read_commands(_CLOSER_OF[self.take()])
+        self.read_group(BLOCK, _CLOSER_OF[self.take()])
         return self.text[start : self.position]
 
     def _read_word(self) -> str:

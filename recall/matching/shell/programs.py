@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 TAKES_VALUE, MAY_HAVE_VALUE = "=", "?"
+SHORTEST_FLAG = len("--ha")
 
 
 class Programs:
@@ -25,7 +26,8 @@ class Programs:
         self.synonyms: dict[str, str] = data["synonyms"]
         self.readers = frozenset(data["readers"])
         self.bystanders = frozenset(data["bystanders"])
-        self.own_subcommands: str = data["own_subcommands"]
+        self.own_subcommands = frozenset(data["own_subcommands"].split())
+        self.shortcuts: dict[str, str] = data["shortcuts"]
         self._entries: dict[str, Entry] = data["commands"]
         self._spellings: dict[str, dict[str, tuple[str, str]]] = {}
         self._flags_with_synonyms: set[str] | None = None
@@ -36,6 +38,10 @@ class Programs:
         """The name under which a program is known: `python` for `python3` and `python3.12`."""
         release, _, minor = program.partition(".")
         return self.synonyms.get(release if minor.isdigit() else program, program)
+
+    def is_known(self, program: str) -> bool:
+        name = self.name_of(base_name(program))
+        return name in self._entries or name in self.readers or name in self.bystanders
 
     def entry(self, path: str) -> "tuple[str, Entry]":
         """The entry for a program or a subcommand, such as `git push`, and the path under which it stands."""
@@ -58,6 +64,16 @@ class Programs:
             pairs = (item for listing in listings for item in self.spellings(listing).items())
             self._flags_with_synonyms = {main for spelling, (main, _) in pairs if spelling != main}
         return flag in self._flags_with_synonyms
+
+    def long_names_of(self, program: str, subcommand: str) -> list[str]:
+        """What stands for the subcommand in a longer form that does not spell it: `ls` for `docker ps`."""
+        start = self.entry(program)[0] + " "
+        names = (
+            long.rpartition(" ")[2]
+            for long, short in self.shortcuts.items()
+            if short == subcommand and long.startswith(start)
+        )
+        return [name for name in names if name != subcommand]
 
     def _add_wrapper(self, words: list[str]) -> None:
         """From the config: `doppler run`, or `dotenv -e` where `-e` takes a value."""
@@ -94,50 +110,73 @@ class Invocation:
         self.operands: list[str] = []
         self.subcommands = 0
         """How many of the operands, from the first, are subcommands."""
-        self.respelled: list[str] = []
-        """The subcommands that have other spellings too."""
+        self.respelled: dict[str, list[str]] = {}
+        """The subcommands that have other spellings too, each with all of its spellings."""
         self.flags: list[tuple[str, str, str | None]] = []
         """Main spelling, spelling used, and value."""
         self.path, self.entry = programs.entry(self.program)
         self._programs = programs
-        self._from_first_operand: list[str] = []
+        self._words: list[str] = []
+        self._operand_places: list[int] = []
+        self._follows_unknown_flag = False
         self._style = self.entry.get("style", "clusters" if self.entry else "unknown")
         self._global_flags: str = self.entry.get("global", "")
         self._subcommands_left: int = self.entry.get("subcommands", 0)
 
     def read(self, words: list[str]) -> list[str]:
         """Take in the arguments. A wrapper returns the words of the command that it runs."""
+        self._words = words
         position, takes_flags = 0, self.entry.get("data_after") != 0
         while position < len(words):
-            word = words[position]
+            word, may_be_a_value, self._follows_unknown_flag = words[position], self._follows_unknown_flag, False
             if takes_flags and _is_flag(word):
                 position += self.read_flag(word, words[position + 1 : position + 2], self.flags)
-                if self.flags[-1][0] == self.entry.get("wraps_after") and not self.operands:
-                    name, spelling, module = self.flags.pop()
-                    self.flags.append((name, spelling, None))
-                    return [module, *words[position + 1 :]] if module else []
+                name, spelling, value = self.flags[-1]
+                if name == self.entry.get("wraps_after") and not self.operands:
+                    self.flags[-1] = (name, spelling, None)
+                    return [value, *words[position + 1 :]] if value else []
+                takes_flags = name != self.entry.get("last_flag")
+                self._follows_unknown_flag = value is None and not self._knows(name)
             elif takes_flags and word == "--":
                 takes_flags = False
-                if self.entry.get("prefers_dashes") or self._command_starts_here():
+                if self.entry.get("prefers_dashes") or self._command_starts_here(word):
                     return words[position + 1 :]
                 if "wraps" not in self.entry:
-                    self.operands.append(word)
-            elif self._command_starts_here() and not self._waits_for_dashes(words, position):
+                    self._add_operand(position, is_data=True)
+            elif may_be_a_value and self._is_a_value(position):
+                self.flags[-1] = (*self.flags[-1][:2], word)
+            elif self._command_starts_here(word) and not self._waits_for_dashes(words, position):
                 return words[position:]
             else:
-                self._from_first_operand = self._from_first_operand or words[position:]
-                self._add_operand(word)
+                self._add_operand(position)
                 takes_flags = takes_flags and self._own_operands() != self.entry.get("data_after")
             position += 1
         self._add_implied_flags()
         return []
+
+    def take_input(self, text: str) -> None:
+        """With `git commit -F -`, the text on standard input is the message."""
+        for flag, meant in self.entry.get("from_stdin", {}).items():
+            if text and "-" in self.values_of(flag):
+                self.flags.append((meant, meant, text))
+
+    def values_of(self, *names: str) -> list[str]:
+        return [value for name, _, value in self.flags if name in names and value is not None]
+
+    def folder_flags(self) -> list[str]:
+        """Those that name the folder in which the program works."""
+        flags: list[str] = self._programs.entry(self.program)[1].get("folder", [])
+        return flags
+
+    def asks_for_help(self) -> bool:
+        return self.has_flag("--help", "-help", *self._programs.entry(self.program)[1].get("help", ()))
 
     def has_flag(self, *names: str) -> bool:
         return any(name in names for name, _, _ in self.flags)
 
     def read_flag(self, word: str, following: list[str], flags: list[tuple[str, str, str | None]]) -> int:
         """Add the flags in a word to `flags`, and return how many of the following words that used."""
-        known = self._programs.spellings(f"{self._global_flags} {self.entry.get('flags', '')}")
+        known = self._known_flags()
         if self._style == "words" and word.startswith("--") and word.partition("=")[0] not in known:
             word = word[1:]
         spelling, equals, attached = word.partition("=")
@@ -150,32 +189,71 @@ class Invocation:
                     value = rest.removeprefix("=") if rest else None
                     break
                 flags.append((name, spelling, None))
-        name, marker = known.get(spelling, (spelling, ""))
+        name, marker = known.get(spelling) or self._shortened(spelling, known)
         uses_next = marker == TAKES_VALUE and value is None and bool(following)
         flags.append((name, spelling, following[0] if uses_next else value))
         return int(uses_next)
 
     def shortcut(self) -> "Invocation | None":
         """The same call under its short name, if it has one: `npm test` for `npm run test`."""
-        script = self.operands[self.subcommands : self.subcommands + 1]
-        if not script or script[0] not in self.entry.get("shortcuts", ()):
+        if len(self.operands) < 2 or not self.subcommands:
             return None
-        short = Invocation(self.written, self._programs)
-        short.read(self.operands[self.subcommands :])
-        short.flags = self.flags
+        shortcuts, (first, second) = self._programs.shortcuts, self.operands[:2]
+        start = f"{self._programs.entry(self.program)[0]} {first}"
+        is_a_script = second not in self._programs.own_subcommands and second[:1].isalpha()
+        short_name = shortcuts.get(f"{start} {second}") or (second if is_a_script and f"{start} *" in shortcuts else "")
+        if not short_name:
+            return None
+        words, short = self._words.copy(), Invocation(self.written, self._programs)
+        words[self._operand_places[1]] = short_name
+        del words[self._operand_places[0]]
+        short.read(words)
         return short
 
     def run_by_name(self) -> "Invocation | None":
         """The program that the first operand names, as in `pnpm wrangler deploy` or `python manage.py flush`."""
         names = self._programs.entry(self.program)[1].get("runs")
-        if not names or not self._from_first_operand or self.has_flag("-c"):
+        if not names or not self.operands or self.has_flag("-c", "-e", "--eval", *self.entry.get("inert", ())):
             return None
-        name, *arguments = self._from_first_operand
-        if not wildcard_matches(names, name) or name in self._programs.own_subcommands.split():
+        name, *arguments = self._words[self._operand_places[0] :]
+        if not any(wildcard_matches(glob, name) for glob in names.split()) or name in self._programs.own_subcommands:
             return None
         call = Invocation(name, self._programs)
         call.read(arguments)
         return call
+
+    def _known_flags(self) -> dict[str, tuple[str, str]]:
+        return self._programs.spellings(f"{self._global_flags} {self.entry.get('flags', '')}")
+
+    def _knows(self, flag: str) -> bool:
+        return flag in self._known_flags() or flag[1:].isdigit()
+
+    def _shortened(self, spelling: str, known: dict[str, tuple[str, str]]) -> tuple[str, str]:
+        """Git takes the start of a long flag that no other starts with. `all_flags` lists a subcommand's."""
+        if "all_flags" in self.entry and spelling.startswith("--") and len(spelling) >= SHORTEST_FLAG:
+            names = [f"--{prefix}{name}" for name in self.entry["all_flags"].split() for prefix in ("", "no-")]
+            longer = {name.replace("--no-no-", "--") for name in names}
+            longer = {name for name in longer if name.startswith(spelling)}
+            if len(longer) == 1:
+                spelling = longer.pop()
+        return known.get(spelling, (spelling, ""))
+
+    def _is_a_value(self, position: int) -> bool:
+        """After a flag that we do not know: whether this word is its value, and would hide what follows."""
+        word, *following = self._words[position : position + 2]
+        if not following:
+            return False
+        if self._command_starts_here(word):
+            return not self._programs.is_known(word) and self._programs.is_known(following[0])
+        if self._subcommands_left:
+            is_a_name = word.replace("-", "").replace(":", "").isalpha()
+            is_outdone = not self._is_subcommand(word) and self._is_subcommand(following[0])
+            return is_outdone or not (is_a_name or "runs" in self.entry or word.startswith(("+", "*")))
+        return self._own_operands() + 1 == self.entry.get("data_after") and bool(self.subcommands)
+
+    def _is_subcommand(self, word: str) -> bool:
+        is_listed = bool(self._programs.entry(f"{self.path} {word}")[1]) or word in self._programs.own_subcommands
+        return is_listed or word in self._programs.spellings(self.entry.get("aliases", ""))
 
     def _is_cluster(self, word: str) -> bool:
         letters = word[1:].partition("=")[0]
@@ -190,8 +268,10 @@ class Invocation:
     def _own_operands(self) -> int:
         return len(self.operands) - self.subcommands
 
-    def _command_starts_here(self) -> bool:
-        return self.entry.get("wraps") == self._own_operands() and not self.has_flag(*self.entry.get("inert", ()))
+    def _command_starts_here(self, word: str) -> bool:
+        if self.entry.get("wraps") != self._own_operands() or self.has_flag(*self.entry.get("inert", ())):
+            return False
+        return not (self._subcommands_left and self._programs.entry(f"{self.path} {word}")[1])  # As in `rtk proxy`.
 
     def _waits_for_dashes(self, words: list[str], position: int) -> bool:
         """Before a wrapper's `--`, a word that is no known program is the value of an option that we do not know."""
@@ -199,18 +279,21 @@ class Invocation:
             return False
         return not Invocation(words[position], self._programs).entry
 
-    def _add_operand(self, word: str) -> None:
-        if not self._subcommands_left:
-            self.operands.append(word)
-        elif not word.startswith("+"):  # As in `cargo +nightly build`.
-            if alias := self._programs.spellings(self.entry.get("aliases", "")).get(word):
-                word = alias[0]
-                self.respelled.append(word)
-            self.operands.append(word)
+    def _add_operand(self, position: int, is_data: bool = False) -> None:
+        word = self._words[position]
+        if self._subcommands_left and not is_data:
+            if word.startswith("+"):  # As in `cargo +nightly build`.
+                return
+            aliases = self._programs.spellings(self.entry.get("aliases", ""))
+            if word in aliases:
+                word = aliases[word][0]
+                self.respelled[word] = [spelling for spelling, (main, _) in aliases.items() if main == word]
             self.subcommands += 1
             self.path, self.entry = self._programs.entry(f"{self.path} {word}")
             self._global_flags += " " + self.entry.get("global", "")
             self._subcommands_left = self.entry.get("subcommands", self._subcommands_left - 1)
+        self.operands.append(word)
+        self._operand_places.append(position)
 
     def _add_implied_flags(self) -> None:
         for implied, parts in self.entry.get("implies", {}).items():

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recall.events.indexes import current_index
+from recall.hosts import DEFAULT
 from recall.hosts.transcripts import Reader, transcripts_at
 from recall.hosts.transcripts.finding import transcripts_by_session
 from recall.matching.index_file import describe
@@ -18,6 +18,7 @@ from recall.problems import RecallError
 from recall.project.homes import Project
 from recall.project.state import digest
 from recall.session.audit import FOLLOW_UPS, LOG
+from recall.session.indexes import current_index
 
 _LONGEST_WAIT_SECONDS = 10
 
@@ -31,16 +32,16 @@ def settle(project: Project, transcript_path: str = "", seconds: float = 5) -> b
         return True
     deadline = time.monotonic() + seconds
     named = transcript_path if os.path.isfile(transcript_path) else ""
-    with open_records(project, wait=min(seconds, _LONGEST_WAIT_SECONDS)) as notebook:
-        history = OutcomeRecords(notebook)
+    with open_records(project, wait=min(seconds, _LONGEST_WAIT_SECONDS)) as store:
+        history = OutcomeRecords(store)
         if any(has_news(project.state, journal, history.cursors) for journal in (LOG, FOLLOW_UPS)):
-            with notebook.transaction():
-                history = OutcomeRecords(notebook)  # Another process may have got there first.
+            with store.transaction():
+                history = OutcomeRecords(store)  # Another process may have got there first.
                 is_whole = fold_logs(project, history, deadline)
                 history.save()
             if not is_whole:
                 return False
-        return reread_transcripts(project, notebook, history, named, deadline)
+        return reread_transcripts(project, store, history, named, deadline)
 
 
 class _Due(NamedTuple):
@@ -56,14 +57,14 @@ class _Judged(NamedTuple):
 
 
 def reread_transcripts(
-    project: Project, notebook: RecordStore, history: OutcomeRecords, named: str, deadline: float
+    project: Project, store: RecordStore, history: OutcomeRecords, named: str, deadline: float
 ) -> bool:
     """Whether all were read. `named` is a transcript that may lie where the host does not usually keep them."""
     due = list(_due(history, named))
     judged = list(_judge(project, history, due, deadline)) if due else []
     if judged:
-        with notebook.transaction():
-            _save(OutcomeRecords(notebook), judged)
+        with store.transaction():
+            _save(OutcomeRecords(store), judged)
     return len(judged) == len(due)
 
 
@@ -71,11 +72,13 @@ def _due(history: OutcomeRecords, named: str) -> Iterator[_Due]:
     """The named one first, then the latest."""
     steps = Reader().read([named] if named else [])
     ours = next((step.session for step in steps), None)
-    paths = transcripts_by_session()
+    paths = transcripts_by_session(
+        {totals.get("host", DEFAULT) for totals in history.sessions.values() if not totals["transcript"]} | {DEFAULT}
+    )
     latest = sorted(history.sessions.items(), key=lambda item: (item[0] == ours, item[1]["last"]), reverse=True)
     for session, totals in latest:
         path = named if session == ours else paths.get(session) or totals["transcript"]
-        if path and (state := describe(path)) != path and digest(state) != totals["judged"]:
+        if path and (state := describe(path.partition("#session=")[0])) != path and digest(state) != totals["judged"]:
             yield _Due(session, path, digest(state))
 
 

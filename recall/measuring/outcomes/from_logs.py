@@ -3,11 +3,13 @@
 import os
 import time
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from typing import BinaryIO
 
-from recall.hosts.claude_code.payloads import READING_TOOLS
+from recall.hosts import DEFAULT
+from recall.hosts.base import BEFORE_CALL, CALL_ENDS, READING_TOOLS, text_of
 from recall.hosts.transcripts.finding import membership
-from recall.hosts.transcripts.lines import Record, read_lines, text_of
+from recall.hosts.transcripts.lines import Record, read_lines
 from recall.matching.rule import NOTE, PAUSE, card_source
 from recall.measuring.outcomes import records as kept
 from recall.measuring.outcomes.records import Counts, Firing, OutcomeRecords, RuleTotals, SessionTotals
@@ -16,7 +18,7 @@ from recall.project.state import State, digest
 from recall.session.audit import FOLLOW_UPS, LOG, Journal
 from recall.text.secrets import redact
 
-_ERROR_EVENTS = ("PostToolUse", "PostToolUseFailure")
+_ERROR_EVENTS = CALL_ENDS
 _AFTER_A_REPEAT = {kept.NOT_REPEATED: kept.REPEATED, kept.NOT_SENT_AGAIN: kept.REPEATED}
 _AFTER_AN_ERROR = {kept.NO_RETRY_SEEN: kept.PERSISTED}
 _CELL_LENGTH = 300
@@ -61,7 +63,11 @@ class _Fold:
         firing, session = _firing(entry), text_of(entry, "session_id")
         rule, totals = self._rule(firing, entry), self._session(session, firing)
         day = self._history.days.setdefault(firing["time"][:10], {"firings": 0, "pauses": 0, "characters": 0})
-        for counts in (rule, totals, day):
+        local_day = self._history.local_days.setdefault(
+            _local_day(firing["time"]), {"firings": 0, "pauses": 0, "characters": 0}
+        )
+        totals["host"] = text_of(entry, "host") or DEFAULT
+        for counts in (rule, totals, day, local_day):
             _count(counts, firing)
         outcomes = rule["outcomes"].setdefault(firing["revision"], {})
         outcomes[firing["outcome"]] = outcomes.get(firing["outcome"], 0) + 1
@@ -76,6 +82,8 @@ class _Fold:
                 firings=0, pauses=0, characters=0, cells={}, revision="", sessions=0, last="", outcomes={}
             )
         if not rule["cells"] or rule["revision"] != firing["revision"]:
+            if rule["cells"]:
+                rule.setdefault("wordings", {})[rule["revision"]] = rule["cells"]
             rule["cells"] = _cells(entry)
         rule["revision"], rule["last"] = firing["revision"], max(rule["last"], firing["time"])
         return rule
@@ -95,15 +103,22 @@ class _Fold:
     def _follow_up(self, entry: Record) -> None:
         session, place = text_of(entry, "session_id"), (entry.get("agent_id"), entry.get("context"), entry.get("hash"))
         for firing in reversed(self._history.firings(session)):
-            if (firing["agent"], firing["context"], firing["lesson"]) == place and (outcome := _after(firing, entry)):
+            context = entry.get("context") if entry.get("step_done") else firing["context"]  # It outlasts a compaction.
+            if (firing["agent"], context, firing["lesson"]) == place and (outcome := _after(firing, entry)):
                 self._history.set_outcome(firing, outcome)
                 firing["witness"] = text_of(entry, "tool_use_id")
                 self._history.sessions[session]["judged"] = ""
-                if outcome == kept.SENT_AGAIN:
+                if outcome in (kept.SENT_AGAIN, kept.STEP_DONE):
                     return
 
 
 def _after(firing: Firing, follow_up: Record) -> str:
+    if follow_up.get("step_done"):
+        return (
+            kept.STEP_DONE
+            if firing["outcome"] == kept.STEP_NOT_DONE and firing["time"] <= text_of(follow_up, "ts")
+            else ""
+        )
     if "retry_of" in follow_up:
         is_awaited = firing["mode"] == PAUSE and firing["outcome"] != kept.SENT_AGAIN
         return kept.SENT_AGAIN if is_awaited and firing["call"] == follow_up["retry_of"] else ""
@@ -130,7 +145,7 @@ def _firing(entry: Record) -> Firing:
         "revision": text_of(entry, "revision"),
         "mode": mode,
         "characters": _number(entry, "characters") or len(text_of(entry, "rule")),
-        "outcome": _before_any_evidence(event, tool, mode),
+        "outcome": kept.STEP_NOT_DONE if entry.get("missed_step") else _before_any_evidence(event, tool, mode),
         "witness": None,
     }
 
@@ -140,7 +155,14 @@ def _before_any_evidence(event: str, tool: str, mode: str) -> str:
         return kept.NOT_SENT_AGAIN
     if event in _ERROR_EVENTS:
         return kept.NO_RETRY_SEEN
-    return kept.NOT_REPEATED if event == "PreToolUse" and tool not in READING_TOOLS else kept.UNMEASURED
+    return kept.NOT_REPEATED if event == BEFORE_CALL and tool not in READING_TOOLS else kept.UNMEASURED
+
+
+def _local_day(time: str) -> str:
+    try:
+        return datetime.fromisoformat(time).astimezone().date().isoformat()
+    except (ValueError, OverflowError):
+        return time[:10]
 
 
 def _number(entry: Record, name: str) -> int:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from recall.hosts.claude_code.payloads import WRITING_TOOLS
+from recall.hosts.base import BEFORE_CALL, POWERSHELL, WRITING_TOOLS
 from recall.hosts.transcripts import Call, Compaction, Outcome, Step
 from recall.matching.rule import PAUSE, Rule
 from recall.matching.shell.commands import Script
@@ -32,7 +32,7 @@ class Attempt:
         self.call = call
         self._programs = programs
         before = call.before()
-        self.key = before.attempt()
+        self.key = before.retry_key()
         """The same for a call and its retry."""
         self._file = before.file
 
@@ -67,7 +67,7 @@ class Attempt:
 
     @cached_property
     def _script(self) -> Script:
-        return Script(self.call.command, self._programs, self.call.tool == "PowerShell")
+        return Script(self.call.command, self._programs, self.call.tool == POWERSHELL)
 
     @cached_property
     def _invocations(self) -> list[Invocation]:
@@ -117,7 +117,7 @@ class _Watch:
         self.firing = firing
         self._lesson = lesson
         self._first = first
-        is_error = firing["event"] != "PreToolUse"
+        is_error = firing["event"] != BEFORE_CALL
         self.is_sound = lesson in (first.errors if is_error else first.lessons)
         """False if the rule has changed so much since that it no longer matches the call that it fired on."""
         self.outcome = (
@@ -135,17 +135,18 @@ class _Watch:
             if self._lesson in later.errors:
                 return kept.PERSISTED
             is_telling = later.call.outcome is Outcome.FAILED or not later.hides_more_than(self._first)
-            return kept.GONE * (later.is_next_try_of(self._first) and is_telling)
+            return kept.GONE if later.is_next_try_of(self._first) and is_telling else ""
         if self.outcome == kept.NOT_SENT_AGAIN and not later.is_retry:
             if self._lesson in later.lessons:
                 return kept.REPEATED
-            return kept.CHANGED * later.is_variant_of(self._first)
-        return kept.REPEATED * (self.outcome == kept.NOT_REPEATED and self._lesson in later.mistakes)
+            return kept.CHANGED if later.is_variant_of(self._first) else ""
+        return kept.REPEATED if self.outcome == kept.NOT_REPEATED and self._lesson in later.mistakes else ""
 
 
 class Judge:
     def __init__(self, project: Project, rules: Sequence[Rule], wrappers: list[str], firings: list[Firing]) -> None:
         self._all = firings
+        rules = [rule for rule in rules if not rule.only_if]  # The hooks' history has judged those.
         self._firings: defaultdict[str, list[Firing]] = defaultdict(list)
         for firing in firings:
             if firing["outcome"] != kept.UNMEASURED:

@@ -1,6 +1,7 @@
 """The records in the store: one of running totals, so that reading them never costs more, and one for each session."""
 
-from typing import TypedDict, cast
+import copy
+from typing import NotRequired, TypedDict, cast
 
 from recall.memory.record_store import RecordStore
 from recall.project.state import digest
@@ -17,9 +18,23 @@ CHANGED, SENT_AGAIN, NOT_SENT_AGAIN = "changed", "sent_again", "not_sent_again"
 REPEATED, NOT_REPEATED = "repeated", "not_repeated"
 # After an error:
 GONE, PERSISTED, NO_RETRY_SEEN = "gone", "persisted", "no_retry_seen"
+# After a lesson that named a missed step, by the end of that turn:
+STEP_DONE, STEP_NOT_DONE = "step_done", "step_not_done"
 # After a prompt or a read, where no mistake has been made:
 UNMEASURED = "unmeasured"
-OUTCOMES = (CHANGED, SENT_AGAIN, NOT_SENT_AGAIN, REPEATED, NOT_REPEATED, GONE, PERSISTED, NO_RETRY_SEEN, UNMEASURED)
+OUTCOMES = (
+    CHANGED,
+    SENT_AGAIN,
+    NOT_SENT_AGAIN,
+    REPEATED,
+    NOT_REPEATED,
+    GONE,
+    PERSISTED,
+    NO_RETRY_SEEN,
+    STEP_DONE,
+    STEP_NOT_DONE,
+    UNMEASURED,
+)
 
 
 class Firing(TypedDict):
@@ -50,6 +65,8 @@ class Counts(TypedDict):
 class RuleTotals(Counts):
     cells: dict[str, str]
     """As last shown, so that a removed rule still has a name."""
+    wordings: NotRequired[dict[str, dict[str, str]]]
+    """The cells of each earlier revision."""
     revision: str
     sessions: int
     last: str
@@ -58,6 +75,7 @@ class RuleTotals(Counts):
 
 
 class SessionTotals(Counts):
+    host: NotRequired[str]
     first: str
     last: str
     transcript: str
@@ -69,12 +87,14 @@ class SessionTotals(Counts):
 class OutcomeRecords:
     """Read it at any time. To change it, load and `save` it within one transaction."""
 
-    def __init__(self, notebook: RecordStore) -> None:
-        self._notebook = notebook
+    def __init__(self, store: RecordStore) -> None:
+        self._records = store
         self._loaded: dict[str, list[Firing]] = {}
-        saved = notebook.get(_TOTALS, "all") or {}
+        saved = store.get(_TOTALS, "all") or {}
         self.rules: dict[str, RuleTotals] = saved.get("rules", {})
         self.days: dict[str, Counts] = saved.get("days", {})
+        self.local_days: dict[str, Counts] = saved.get("local_days") or copy.deepcopy(self.days)
+        """`days` is by UTC, and this by the user's clock."""
         self.sessions: dict[str, SessionTotals] = saved.get("sessions", {})
         self.session_count: int = saved.get("session_count", 0)
         self.cursors: dict[str, int] = saved.get("cursors", {})
@@ -83,7 +103,7 @@ class OutcomeRecords:
 
     def firings(self, session: str) -> list[Firing]:
         if session not in self._loaded:
-            saved = session in self._stored and self._notebook.get(_SESSION, digest(session))
+            saved = session in self._stored and self._records.get(_SESSION, digest(session))
             self._loaded[session] = cast(list[Firing], saved["firings"] if saved else [])
         return self._loaded[session]
 
@@ -97,9 +117,9 @@ class OutcomeRecords:
         self.sessions = dict(sorted(self.sessions.items(), key=lambda item: item[1]["last"])[-KEPT_SESSIONS:])
         self.cursors = dict(list(self.cursors.items())[-_KEPT_CURSORS:])
         for session in self._stored - self.sessions.keys():
-            self._notebook.remove(_SESSION, digest(session))
+            self._records.remove(_SESSION, digest(session))
         for session in self._loaded.keys() & self.sessions.keys():
-            self._notebook.put(_SESSION, digest(session), {"firings": self._loaded[session][-KEPT_FIRINGS:]})
+            self._records.put(_SESSION, digest(session), {"firings": self._loaded[session][-KEPT_FIRINGS:]})
         totals = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        self._notebook.put(_TOTALS, "all", totals)
+        self._records.put(_TOTALS, "all", totals)
         self._stored, self._loaded = set(self.sessions), {}

@@ -10,9 +10,9 @@ import tempfile
 from collections.abc import Iterator
 from fnmatch import fnmatch
 
-from recall.memory.identity import common_git_folder
 from recall.problems import Problem
-from recall.project.homes import folders_up_from, stays_inside
+from recall.project.git import checkout_at, folders_up_from
+from recall.project.homes import stays_inside
 
 _GENERATED = (
     "node_modules", "__pycache__", "site-packages", "*.lock", "*-lock.json", "*-lock.yaml", "go.sum", "*.min.js",
@@ -83,7 +83,9 @@ def ignored_in(folder: str) -> set[str]:
     """Whole paths; an ignored folder stands for all that it holds. Empty where there is no git."""
     top = next((above for above in folders_up_from(folder) if is_checkout(above)), folder)
     listing = ["--work-tree", top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
-    if (git_folder := common_git_folder(top)) and os.path.isfile(own := os.path.join(git_folder, "info", "exclude")):
+    if (checkout := checkout_at(top)) and os.path.isfile(
+        own := os.path.join(checkout.shared_folder, "info", "exclude")
+    ):
         listing += ["--exclude-from", own]
     try:
         with tempfile.TemporaryDirectory() as empty:
@@ -103,7 +105,7 @@ def is_ignored(path: str, top: str) -> bool:
 
 
 def is_checkout(folder: str) -> bool:
-    return os.path.exists(os.path.join(folder, ".git"))
+    return checkout_at(folder) is not None
 
 
 def _git(repository: str, folder: str, *arguments: str) -> bytes:

@@ -3,6 +3,7 @@
 import _sqlite3
 import os
 
+from recall import fastjson, serve_moved_names
 from recall.memory.provenance import has_changed
 
 TYPE_CHECKING = False
@@ -28,6 +29,8 @@ class CardPreview:
         self.number: int = row[0]
         self.id, self.category, self._status, self.pinned, self.content, self.summary = row[1:7]
         self._source = (root, row[7], row[8])
+        self.rival = ""
+        """For a pin, a newer card that may contradict it."""
 
     def status(self) -> str:
         return "stale" if has_changed(*self._source) else str(self._status)
@@ -50,7 +53,15 @@ class CardReader:
 
     def pins(self) -> list[CardPreview]:
         current = "pinned = 1 AND status NOT IN ('superseded', 'archived')"
-        return self._cards(f"{current} ORDER BY importance DESC, number", index="INDEXED BY cards_pinned")
+        pins = self._cards(f"{current} ORDER BY importance DESC, number", index="INDEXED BY cards_pinned")
+        disputing = f"has_conflicts = 1 AND {self._in_scope} AND status NOT IN ('superseded', 'archived')"
+        tables = "cards INDEXED BY cards_with_conflicts JOIN documents USING (number)"
+        sql = f"SELECT id, document FROM {tables} WHERE {disputing}"
+        for id, document in self._run(sql, self._keys) if pins else ():
+            disputed = fastjson.loads(document).get("conflicts_with", ())
+            for pin in pins:
+                pin.rival = id if pin.id in disputed else pin.rival
+        return pins
 
     def hot_cards(self) -> list[CardPreview]:
         hot = "tier = 'hot' AND pinned = 0 AND status IN ('active', 'open')"
@@ -94,3 +105,6 @@ class CardReader:
             if "no such table" in str(error):
                 return []  # Another process is only now creating it.
             raise OSError(f"{self._path} cannot be read ({error})") from error
+
+
+serve_moved_names(__name__)

@@ -108,7 +108,7 @@ class TeamCopy(SqliteStore):
 
     def _publish(self) -> None:
         triggers.publish(self, self._location.triggers_file)
-        write_atomically(self._location.team_bell, b"", 0o600)
+        write_atomically(self._location.team_stamp_file, b"", 0o600)
 
 
 def _by_urgency(news: Iterable[Sequence[object]]) -> list[str]:

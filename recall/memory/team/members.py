@@ -3,7 +3,6 @@
 import getpass
 import os
 import re
-from threading import Lock
 
 from recall.memory.location import Location
 from recall.problems import RecallError
@@ -13,7 +12,6 @@ from recall.project.homes import Home
 from recall.project.state import digest
 
 _FILE_NAME = "member-id"
-_creating = Lock()  # The lock on the state keeps out other processes, but not other threads.
 
 
 def member_id(location: Location) -> str:
@@ -21,7 +19,7 @@ def member_id(location: Location) -> str:
     home = Home(os.path.dirname(location.own_file))
     path = os.path.join(home.folder, _FILE_NAME)
     if not os.path.lexists(path):
-        with _creating, home.state.lock():
+        with home.state.lock():
             if not os.path.lexists(path):
                 write_atomically(path, os.urandom(16).hex().encode() + b"\n", 0o600)
     try:

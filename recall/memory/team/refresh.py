@@ -1,17 +1,16 @@
 """Keeps the local copy of a team's cards fresh from a detached process, so that no hook waits for the network."""
 
 import os
-import sys
 import time
 
 from recall.matching.index_file import TEAM_COPY
-from recall.project.homes import PACKAGE, Project, user_home_folder
+from recall.project.detached import start_detached
+from recall.project.homes import Project
 from recall.project.state import State, digest
 
 EVERY_SECONDS = 30
 _DAY = 24 * 60 * 60
 _STARTED, _FAILURE = "started", "failure"
-_BOOT = f"import sys\nsys.path += sys.argv[2:]\nfrom {__name__} import refresh\nrefresh(sys.argv[1])"
 
 
 def refresh_soon(project: Project, cards_file: str) -> None:
@@ -23,7 +22,7 @@ def refresh_soon(project: Project, cards_file: str) -> None:
         return
     try:
         state.write(_STARTED, b"\n")
-        _start(project.root, state.folder)
+        start_detached(__name__, "refresh", project.root, "", state.folder)
     except OSError:
         pass  # `recall store status` shows how old the copy is.
 
@@ -37,13 +36,13 @@ def forget_failure(cards_file: str) -> None:
     _state_beside(cards_file).remove(_FAILURE)
 
 
-def refresh(root: str) -> None:
+def refresh(root: str, clone: str = "") -> None:
     """The detached process. It gives up if another is at work."""
     from recall.memory.location import locate
     from recall.problems import RecallError
     from recall.project.config import load_config
 
-    project = Project(root)
+    project = Project(root, clone)
     state = _state_beside(locate(project, load_config(project)[0]).file_for_hooks)
     with state.lock():
         try:
@@ -69,20 +68,3 @@ def _is_due(state: State, name: str, seconds: float) -> bool:
 
 def _state_beside(cards_file: str) -> State:
     return State(os.path.join(os.path.dirname(cards_file), "refresh"))
-
-
-def _start(root: str, folder: str) -> None:
-    """The process finds the URL as this one did, since anyone can read its arguments."""
-    import subprocess
-
-    folders = [os.path.dirname(PACKAGE), *filter(os.path.isabs, sys.path)]
-    subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", _BOOT, root, *folders],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=folder,
-        env={**os.environ, "RECALL_HOME": user_home_folder()},
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )

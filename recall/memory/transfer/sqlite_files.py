@@ -6,10 +6,11 @@ import sqlite3
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from recall.problems import RecallError
+from recall.project import atomic
 
 _HEADER = b"SQLite format 3\0"
 _LOGS = ("-wal", "-journal")
@@ -50,22 +51,13 @@ def table_names(connection: sqlite3.Connection) -> set[str]:
     return {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage")}
 
 
-@contextmanager
-def replacing(path: str) -> Iterator[str]:
+def replacing(path: str) -> AbstractContextManager[str]:
     """An owner-only file to fill, which takes the place of `path` if all goes well."""
     target = os.path.realpath(path)
     if os.path.exists(path) and not os.path.isfile(path):
         raise RecallError(f"{path} is not a plain file; give the name of a file")
     os.makedirs(os.path.dirname(target), 0o700, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(".tmp", os.path.basename(target) + ".", os.path.dirname(target))
-    try:
-        with open(descriptor, "wb") as file:
-            yield draft
-            os.fsync(file.fileno())
-        os.replace(draft, target)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(draft)
+    return atomic.replacing(target)
 
 
 def _copied(path: str, copy: str) -> str:

@@ -1,6 +1,7 @@
 """The rules of the write gate, for a program or an agent to read before it saves."""
 
-from recall.matching.match import CHECKS
+from recall.matching.match import TRIGGERS
+from recall.matching.rule import STOP
 from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS, Json
 from recall.memory.categories import categories
 from recall.memory.handle import Memory
@@ -36,5 +37,5 @@ def write_rules(memory: Memory) -> Json:
             "need_preference_key_and_decision_id": preferences.OBSERVATIONS,
             "decisions_to_become_active": preferences.DECISIONS_NEEDED,
         },
-        "triggers": {"on": list(CHECKS), "may_pause": False},
+        "triggers": {"on": [word for word in TRIGGERS if word != STOP], "may_pause": False},
     }

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from recall.matching.compiler import UnusablePatternError, anchors_of
 from recall.matching.shell.programs import Programs, shared_programs
 from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS, Json, Trigger
 from recall.memory.categories import category_name
@@ -11,7 +10,7 @@ from recall.problems import RecallError, did_you_mean
 from recall.project.config import Config
 from recall.project.files import one_line
 from recall.sources.breadth import why_too_broad
-from recall.sources.rules import make_rule
+from recall.sources.gate import usable_rule
 from recall.sources.trigger_guess import with_guessed_on
 from recall.text.secrets import find_secret
 
@@ -137,15 +136,19 @@ def _trigger(item: object, programs: Programs) -> Trigger:
     cells = item._asdict() if isinstance(item, Trigger) else item if isinstance(item, Mapping) else {"pattern": item}
     try:
         if cells.keys() - set(Trigger._fields):
-            raise RecallError("a trigger has only pattern, on and unless, and never pauses")
+            raise RecallError(f"a trigger has only {', '.join(Trigger._fields)}, and never pauses")
         texts = {name: _text(name, cell) for name, cell in cells.items() if cell is not None}
-        rule = make_rule(with_guessed_on(texts | {"rule": "."}, programs, search_path=False))
-        anchors_of(rule, programs)
+        rule = usable_rule(
+            with_guessed_on(texts | {"rule": "."}, programs, search_path=False),
+            programs,
+            derived=True,
+            stored=texts.values(),
+        )
         if reason := why_too_broad(rule):
             raise RecallError(reason)
-    except (RecallError, UnusablePatternError) as error:
+    except RecallError as error:
         raise RejectionError(f"a trigger cannot be used: {error}", "Mend the trigger, or save without it.") from error
-    return Trigger(rule.pattern, rule.on, rule.unless)
+    return Trigger.of(rule)
 
 
 _READERS: dict[str, Callable[[str, object], object]] = {

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from recall.memory import Memory, changes, conflicts, pins, tiers
-from recall.memory.card import MEMORY_TYPES, Card, Json
+from recall.memory.card import MEMORY_TYPES, Card, Json, Trigger
 from recall.memory.categories import built_in
 from recall.memory.write import saving
 from recall.problems import RecallError, did_you_mean
@@ -23,10 +23,11 @@ _ON_ONE_CARD: dict[str, Callable[[Memory, str], Card]] = {
 _ON_SEVERAL = ("merge", "supersede", "keep_both")
 _OPS = ("edit", *_ON_ONE_CARD, *_ON_SEVERAL)
 _MOST_CONFLICTS = 20
-_TRIGGER = typed("object", properties={"pattern": text(), "on": text(), "unless": text()}, required=["pattern"])
+_TRIGGER = typed("object", properties={name: text() for name in Trigger._fields}, required=["pattern"])
 _TRIGGERS_HELP = (
     "Show the card when a later action matches. `on`: command (`git push --force`), path or read (a glob), content "
-    "(text being written), error, prompt, tool. `unless`: text that cancels a match. Be specific."
+    "(text being written), error, prompt, tool. `unless`: text that cancels a match. `only_if`: such as `branch main`."
+    " Be specific."
 )
 
 

@@ -3,6 +3,7 @@
 import time
 
 from recall import __version__
+from recall.hosts.base import SESSION_END
 from recall.memory import Memory, pins, projects, tiers
 from recall.memory.card import GLOBAL, Json
 from recall.memory.retrieval.relevance import relevant_cards
@@ -132,7 +133,7 @@ def _session_mark(memory: Memory) -> str:
 
 
 def _last_session_age(memory: Memory) -> str | None:
-    marks = [_session_mark(memory), *(["SessionEnd"] if memory.project.home else [])]
+    marks = [_session_mark(memory), *([SESSION_END] if memory.project.home else [])]
     if not (last := max(map(memory.project.state.last_call, marks))):
         return None
     seconds = max(time.time() - last, 1)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from keyword import iskeyword
 from typing import NamedTuple
 
+from recall.matching.trigger import Trigger
 from recall.sources.derive import code, commands, places
-from recall.sources.lesson import Trigger
 from recall.sources.markdown.mentions import Mention, Role
 from recall.sources.markdown.vocabulary import pattern
 from recall.text.words import count_whole

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from recall.matching.shell.commands import Command, Script
 from recall.matching.shell.patterns import CommandPattern, PatternError
 from recall.matching.shell.programs import Invocation, Programs
+from recall.matching.trigger import Trigger
 from recall.sources.distinctive import is_common, word_set
-from recall.sources.lesson import Trigger
 
 SHELLS = ("bash", "sh", "shell", "zsh", "console", "powershell", "ps1", "pwsh", "cmd")
 _UNLISTED_RATE = 0.002

@@ -2,7 +2,7 @@
 
 import re
 
-from recall.sources.lesson import Trigger
+from recall.matching.trigger import Trigger
 
 _SOURCE = "py js jsx mjs cjs ts tsx go rs rb java kt swift c h cc cpp hpp cs php ex dart vue svelte md json yml yaml"
 _OTHER = (

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from recall.matching.trigger import Trigger
 from recall.sources.distinctive import distinctive_words
-from recall.sources.lesson import Trigger
 from recall.sources.markdown.entry import Entry
 from recall.sources.markdown.excerpt import title_of
 from recall.sources.markdown.titles import DATE, TIME

@@ -11,10 +11,10 @@ from functools import cached_property
 from itertools import chain
 
 from recall.matching.globs import GlobError, path_matches, required_literals
+from recall.matching.trigger import Trigger
 from recall.project.files import MEGABYTE
 from recall.project.homes import stays_inside
 from recall.sources.derive.common_code import PIECE_LINES
-from recall.sources.lesson import Trigger
 from recall.sources.markdown.folders import files_below, is_a_project
 from recall.text.words import count_whole
 

@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from recall.matching.compiler import UnusablePatternError, anchors_of
+from recall.matching.trigger import Trigger
 from recall.problems import RecallError
 from recall.sources.breadth import why_too_broad
 from recall.sources.derive import commands, common_code, places
 from recall.sources.derive.candidates import Candidate
 from recall.sources.derive.repository import Sample
-from recall.sources.lesson import Trigger
 from recall.sources.markdown.mentions import Role
 from recall.sources.markdown.vocabulary import pattern
 from recall.sources.rules import make_rule

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from recall.hosts.base import BASH
 from recall.matching.rule import NOTE, PAUSE, REGEX
 from recall.problems import RecallError
 from recall.project.files import MEGABYTE, read_text
@@ -75,7 +76,7 @@ def _conditions(fields: dict[str, Any], event: str) -> list[Condition]:
     if (tools := _text(fields, "tool_matcher")) not in ("", "*"):
         names = "|".join(escaped(name.strip()).replace(r"\.\*", ".*") for name in tools.split("|"))
         conditions.append(Condition("tool_name", "regex_match", f"^({names})$"))
-        if conditions[0].field == "any" and tools == "Bash":
+        if conditions[0].field == "any" and tools == BASH:
             conditions[0] = conditions[0]._replace(field="command")
     return conditions
 

@@ -3,6 +3,7 @@
 from itertools import permutations
 from typing import NamedTuple
 
+from recall.hosts.base import BASH, EDIT, READ, WRITE
 from recall.matching.regex_syntax import required_literals
 from recall.matching.regexes import Regex, RegexError
 from recall.problems import RecallError
@@ -11,8 +12,8 @@ from recall.sources.hookify.regexes import as_texts, escaped, for_re2
 from recall.sources.rules import MAX_TRIGGER_LENGTH
 from recall.text.words import fold
 
-_WRITERS = ("Edit", "MultiEdit", "Write")
-_TOOLS = {"command": ("Bash",), "content": _WRITERS, "path": _WRITERS, "read": ("Read",)}
+_WRITERS = (EDIT, "MultiEdit", WRITE)
+_TOOLS = {"command": (BASH,), "content": _WRITERS, "path": _WRITERS, "read": (READ,)}
 _TRIGGERS = {
     "command": "command",
     "content": "content",
@@ -76,13 +77,13 @@ class TriggerCells:
             raise RecallError("it names nothing to look for, so it would fire on everything; put it in CLAUDE.md")
         if fields[0] not in _TOOLS or "tool" not in fields:
             return fields[0]
-        tools = _found_by_all(self._wanted.pop("tool"), {"Bash", "Read", *_WRITERS})
-        if fields[0] == "path" and tools == ["Read"]:
+        tools = _found_by_all(self._wanted.pop("tool"), {BASH, READ, *_WRITERS})
+        if fields[0] == "path" and tools == [READ]:
             self._wanted["read"] = self._wanted.pop("path")
             return "read"
         if set(tools).isdisjoint(_TOOLS[fields[0]]):
             raise RecallError(f"recall does not look at the {fields[0]} of the tools that it names")
-        if fields[0] != "command" and not {"Edit", "Write"}.issubset(tools):
+        if fields[0] != "command" and not {EDIT, WRITE}.issubset(tools):
             self.caveats.append("it now applies to every tool that writes a file")
         return fields[0]
 

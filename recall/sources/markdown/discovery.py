@@ -42,6 +42,8 @@ class SourceFile(NamedTuple):
     """As notes and listings show it."""
     kind: Kind
     boundary: str
+    scope: str = ""
+    """Globs of the files that its rules are about, if it is in a subfolder."""
 
 
 class Discovery:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from recall.matching.globs import split_list
-from recall.matching.match import CHECKS
-from recall.sources.lesson import Trigger
+from recall.matching.match import TRIGGERS
+from recall.matching.trigger import Trigger
 from recall.sources.markdown.entry import Entry
 from recall.sources.markdown.fillers import is_filler, is_index_line, points_to_a_note
 from recall.sources.markdown.logs import log_entries
@@ -41,15 +41,20 @@ def stated_triggers(fields: dict[str, Any]) -> list[Trigger]:
         for cells in _as_cells(item):
             on, unless = (_texts(cells.get(name) or fields.get(name)) for name in ("on", "unless"))
             own_paths = ",".join(_texts(cells.get("paths"))) or paths
+            only_if, rearm = (_texts(cells.get(name) or fields.get(name)) for name in ("only_if", "rearm"))
+            limits = ("|".join(unless), own_paths, " and ".join(only_if), "".join(rearm))
             patterns = _texts(cells.get("pattern")) or [""]
-            triggers += [Trigger(text, ",".join(on) or "any", "|".join(unless), own_paths) for text in patterns]
-    return triggers or [Trigger(glob.strip(), "path") for glob in (split_list(paths) if paths else ())]
+            triggers += [Trigger(text, ",".join(on) or "any", *limits) for text in patterns]
+    condition, again = " and ".join(_texts(fields.get("only_if"))), "".join(_texts(fields.get("rearm")))
+    return triggers or [
+        Trigger(glob.strip(), "path", only_if=condition, rearm=again) for glob in (split_list(paths) if paths else ())
+    ]
 
 
 def _as_cells(item: object) -> Iterator[dict[str, Any]]:
     if not isinstance(item, dict):
         yield {"pattern": item}
-    elif "pattern" in item or not item.keys() <= CHECKS.keys():
+    elif "pattern" in item or not item.keys() <= set(TRIGGERS):
         yield item
     else:  # As in `command: git push`.
         yield from ({"pattern": patterns, "on": on} for on, patterns in item.items())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 # A quoted cell may span lines but never holds a tab, so a stray quote cannot swallow the rows after it.
 _QUOTED = r'"(?:[^"\t]|"")*+"'
+SPREADSHEET_ERROR = re.compile(r"(#(NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!|N/A|ERROR!|SPILL!)|Err:5\d\d)(?=[\t,;]|$)")
 _QUOTED_CELL = re.compile(_QUOTED)
 _OTHER_HEADER = re.compile(r'^(?:[^\t\n]*[,;])?"?(?:pattern|rule)"? *([,;])[^\t\n]*\b(?:pattern|rule)\b', re.I | re.M)
 
@@ -47,6 +48,8 @@ def join_cells(cells: list[str], delimiter: str) -> str:
     """A line that `split_rows` reads back as these cells."""
     if cells[0].startswith("#"):
         cells = ["\\" + cells[0], *cells[1:]]
+    # A spreadsheet would run such a cell as a formula. A leading space keeps it text, and the reader drops that.
+    cells = [f" {cell}" if cell.startswith(("=", "+", "-", "@")) else cell for cell in cells]
     return delimiter.join(_quoted_if_needed(cell, delimiter) for cell in cells)
 
 
@@ -56,7 +59,7 @@ def _quoted_if_needed(cell: str, delimiter: str) -> str:
 
 
 def _is_comment(text: str) -> bool:
-    return text.lstrip(" \ufeff").startswith("#")
+    return text.lstrip(" \ufeff").startswith("#") and not SPREADSHEET_ERROR.match(text.lstrip(" \ufeff"))
 
 
 def _scan_row(cell: re.Pattern[str], text: str, position: int, delimiter: str) -> list[str]:

@@ -1,25 +1,42 @@
 """The curated rules: `index/*.tsv` of both homes."""
 
 import os
+import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
-from recall.matching.rule import COLUMNS
+from recall.matching.rule import COLUMNS, PROJECT_HOME, USER_HOME
 from recall.problems import Problem, RecallError
 from recall.project.config import Config
 from recall.project.files import MEGABYTE, one_line, read_text, shown_path
 from recall.project.homes import HOME_NAME, Home, Project, is_link_out, is_user_home
+from recall.project.state import digest
 from recall.sources.rules import PlacedRule, make_rule
-from recall.sources.tsv.cells import Row, delimiter_of, split_rows
+from recall.sources.tsv.cells import SPREADSHEET_ERROR, Row, delimiter_of, split_rows
 
 MAX_BYTES = 16 * MEGABYTE
 REQUIRED = COLUMNS[:4]
+_COLUMN_NAMES = frozenset(COLUMNS)
+_CONFLICT_MARKER = re.compile(r"(<{7}|>{7}|\|{7})( |$)|={7}$")
+_MEANT_AS_RULES = re.compile(r"[^.~].*\.(tsv\.txt|csv|tab|tvs|tsv\s+)", re.IGNORECASE)
 
 
 def read_rules(project: Project, config: Config) -> Iterator[PlacedRule | Problem]:
-    yield from _folders_left_unread(project)
+    yield from _left_unread(project)
+    yield from (found for _, _, found in read_homes(project))
+
+
+def read_homes(project: Project) -> Iterator[tuple[Home, str, PlacedRule | Problem]]:
+    """Each row with its home and file. One whose id an earlier row has gets an ending, so that each has its own."""
+    taken = set()
     for home in project.homes:
         for path in home.rule_files():
-            yield from read_file(path, home, project)
+            for found in read_file(path, home, project):
+                if isinstance(found, PlacedRule):
+                    while found.rule.id in taken:
+                        found.rule.id += "-" + digest(found.rule.home, found.rule.lesson)[:4]
+                    taken.add(found.rule.id)
+                yield home, path, found
 
 
 def read_file(path: str, home: Home, project: Project) -> Iterator[PlacedRule | Problem]:
@@ -29,10 +46,10 @@ def read_file(path: str, home: Home, project: Project) -> Iterator[PlacedRule | 
     except RecallError as error:
         yield Problem(file, 0, str(error))
     else:
-        yield from parse(text, file)
+        yield from parse(text, file, USER_HOME if home is project.user_home else PROJECT_HOME)
 
 
-def parse(text: str, file: str) -> Iterator[PlacedRule | Problem]:
+def parse(text: str, file: str, home: str = "") -> Iterator[PlacedRule | Problem]:
     rows = list(split_rows(text, delimiter_of(text)))
     first_header = next((row.line for row in rows if header_of(row)), 0)
     columns = list(COLUMNS)
@@ -41,9 +58,17 @@ def parse(text: str, file: str) -> Iterator[PlacedRule | Problem]:
             columns = list(COLUMNS) if is_in_default_order(header) else header
             if misspelt := _misspelt_column(header):
                 yield Problem(file, row.line, misspelt)
+        elif _CONFLICT_MARKER.match(row.cells[0]):
+            yield Problem(
+                file, row.line, "this is git's marker of a merge conflict; keep the rows of both sides, and delete it"
+            )
+        elif _is_a_header_without_pattern(row):
+            yield Problem(
+                file, row.line, f"this looks like a header, but has {row.cells[0][:40]!r} and no `pattern`; correct it"
+            )
         elif row.line > first_header or len(row.cells) >= len(REQUIRED):  # Anything else is a title.
             try:
-                yield PlacedRule(make_rule(_named_cells(row, columns)), file, row.line)
+                yield PlacedRule(make_rule(_named_cells(row, columns), home=home), file, row.line)
             except RecallError as error:
                 yield Problem(file, row.line, str(error))
 
@@ -57,6 +82,10 @@ def header_of(row: Row) -> list[str]:
     return names if "pattern" in known and ("rule" in known or len(known) > 2) else []
 
 
+def _is_a_header_without_pattern(row: Row) -> bool:
+    return len(_COLUMN_NAMES.intersection(map(str.lower, row.cells))) > 2
+
+
 def is_in_default_order(header: list[str]) -> bool:
     """Under a header that stops early, such as the four required columns, a row may go on in the default order."""
     return header == list(COLUMNS[: len(header)])
@@ -67,8 +96,6 @@ def _misspelt_column(header: list[str]) -> str:
     missing = [name for name in COLUMNS if name not in header]
     for name in header:
         if name and name not in COLUMNS:
-            from difflib import get_close_matches
-
             if close := get_close_matches(name[:40], missing, n=1, cutoff=0.85):
                 return f"the column {name!r} is not used; did you mean {close[0]}?"
         elif name and header.count(name) > 1:
@@ -78,6 +105,8 @@ def _misspelt_column(header: list[str]) -> str:
 
 def _named_cells(row: Row, columns: list[str]) -> dict[str, str]:
     cells = row.cells
+    if broken := next(filter(SPREADSHEET_ERROR.fullmatch, cells), ""):
+        raise RecallError(f"a spreadsheet has made {broken} of a cell; type the cell again, with a space in front")
     if len(cells) == 1 and len(cells[0].split()) >= len(REQUIRED):
         raise RecallError("there is no tab in this row; if an editor turned its tabs into spaces, put the tabs back")
     if len(cells) > len(columns):
@@ -92,7 +121,7 @@ def _named_cells(row: Row, columns: list[str]) -> dict[str, str]:
     return named
 
 
-def _folders_left_unread(project: Project) -> Iterator[Problem]:
+def _left_unread(project: Project) -> Iterator[Problem]:
     home = os.path.join(project.root, HOME_NAME)
     folders = [(home, project.root), *((home.index_folder, home.boundary) for home in project.homes)]
     for folder, boundary in folders:
@@ -102,3 +131,7 @@ def _folders_left_unread(project: Project) -> Iterator[Problem]:
     for each in project.homes:
         if os.path.isdir(each.index_folder) and not os.access(each.index_folder, os.R_OK | os.X_OK):
             yield Problem(shown_path(each.index_folder, project.root), 0, "it cannot be read; check its permissions")
+        elif os.path.isdir(each.index_folder) and not is_link_out(each.index_folder, each.boundary):
+            for name in sorted(filter(_MEANT_AS_RULES.fullmatch, os.listdir(each.index_folder))):
+                path = shown_path(os.path.join(each.index_folder, name), project.root)
+                yield Problem(path, 0, "only files that end in .tsv are read here; rename it, or move it away")

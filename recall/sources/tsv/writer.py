@@ -7,7 +7,7 @@ from itertools import chain, count
 
 from recall.matching.rule import COLUMNS, NOTE, Rule
 from recall.problems import RecallError
-from recall.project.files import TextFile, read_text, write_atomically
+from recall.project.files import TextFile, check_write, read_text, write_atomically
 from recall.project.homes import CURATED_INDEX, HOME_NAME, Home, Project, is_user_home, stays_inside
 from recall.project.state import digest
 from recall.sources.rules import PlacedRule, make_rule
@@ -49,10 +49,10 @@ def append_rule(home: Home, rule: Rule) -> str:
     return curated_index(home)
 
 
-def append_rules(home: Home, rules: Sequence[Rule]) -> None:
+def append_rules(home: Home, rules: Sequence[Rule], other_ids: Iterable[str] = ()) -> None:
     """All of them, in one write, or none."""
     with _editing(home, curated_index(home)) as sheet:
-        taken = {placed.rule.id for placed in sheet.rules}
+        taken = {*other_ids, *(placed.rule.id for placed in sheet.rules)}
         for rule in rules:
             sheet.refuse_twin(rule)
             # A second lesson for one trigger would derive the same id as the first.
@@ -84,7 +84,7 @@ class _Sheet:
 
     def row_of(self, wanted: PlacedRule) -> Row:
         """Found by its cells, as rows above it may have come or gone."""
-        lines = [placed.line for placed in self.rules if placed.rule.cells() == wanted.rule.cells()]
+        lines = [placed.line for placed in self.rules if placed.rule.is_twin_of(wanted.rule)]
         if not lines:
             raise ChangedMeanwhileError(f"{wanted.rule.id} has just been changed in {wanted.file}; try again")
         line = wanted.line if wanted.line in lines else lines[0]
@@ -111,7 +111,7 @@ class _Sheet:
         self.lines[row.line - 1 : row.last_line] = [join_cells(cells, self._delimiter).rstrip("\t")]
 
     def _line(self, cells: dict[str, str], columns: list[str]) -> str:
-        return join_cells([cells.get(name, "") for name in columns], self._delimiter)
+        return join_cells([cells.get(name, "") for name in columns], self._delimiter).rstrip("\t")
 
     def _columns_above(self, line: int, needed: Iterable[str]) -> list[str]:
         """The columns in force at this line, after adding to their header any that it lacks."""
@@ -119,7 +119,10 @@ class _Sheet:
         if header is None:
             return list(COLUMNS)
         columns = reader.header_of(header)
-        wanted = set(COLUMNS if reader.is_in_default_order(columns) else needed)
+        wanted = set(needed)
+        if reader.is_in_default_order(columns):  # Its rows may go on in that order, so no column is skipped.
+            longest = max(len(row.cells) for row in self._rows)
+            wanted = set(COLUMNS[: max(longest, *(COLUMNS.index(name) + 1 for name in wanted), 0)])
         if added := [name for name in COLUMNS if name in wanted and name not in columns]:
             written = self.lines[header.last_line - 1].rstrip(self._delimiter + " ")
             self.lines[header.last_line - 1] = self._delimiter.join([written, *added])
@@ -128,13 +131,18 @@ class _Sheet:
 
 @contextmanager
 def _editing(home: Home, path: str) -> Iterator[_Sheet]:
+    check_write(path, home.boundary)
     if not stays_inside(path, home.boundary):
         raise RecallError(f"{path} is behind a link that leads out of the project; replace the link with a copy")
-    with home.state.lock():
+    with home.state.editing_lock():
         try:
             file = read_text(path, reader.MAX_BYTES) if os.path.exists(path) else TextFile(HEADER)
         except RecallError as error:
             raise RecallError(f"{path}: {error}") from error
         sheet = _Sheet(file.text, path)
         yield sheet
-        write_atomically(path, file.encode("\n".join([*sheet.lines, ""])))
+        try:
+            data = file.encode("\n".join([*sheet.lines, ""]))
+        except RecallError as error:
+            raise RecallError(f"{path}: {error}") from error
+        write_atomically(path, data)

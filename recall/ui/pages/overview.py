@@ -4,11 +4,10 @@ from recall import learning
 from recall.measuring.stats import Day
 from recall.memory import tiers
 from recall.memory.conflicts import conflicts
-from recall.problems import RecallError
+from recall.problems import OK, RecallError
 from recall.project.config import load_config
 from recall.session import switches
 from recall.setup.doctor import examine, reasons_off
-from recall.setup.findings import OK
 from recall.ui.pages.figures import latest_stats
 from recall.ui.visit import Done, Page, Visit
 

@@ -1,7 +1,6 @@
 """The form for one rule, with its trial and its backtest."""
 
 from recall.build import build
-from recall.hosts.claude_code.payloads import Payload
 from recall.hosts.transcripts import Reader, find_transcripts
 from recall.matching.rule import COLUMNS, Rule, card_source
 from recall.measuring.backtest import backtest
@@ -9,7 +8,7 @@ from recall.problems import RecallError
 from recall.project.config import load_config
 from recall.rules import editing
 from recall.rules.promotion import promote
-from recall.rules.steps import KINDS, payload_fields
+from recall.rules.steps import KINDS, Step
 from recall.session.replay import Replay
 from recall.sources.breadth import why_too_broad
 from recall.sources.gate import usable_rule
@@ -53,7 +52,7 @@ def remove(visit: Visit) -> Done:
 def try_it(visit: Visit) -> Page:
     rule, project = _candidate(visit), visit.project
     kind = visit["as"] if visit["as"] in KINDS else KINDS[0]
-    payload = Payload({**payload_fields(kind, visit["text"], file=visit["file"] or "untitled"), "cwd": project.root})
+    payload = Step(kind, visit["text"], visit["file"] or "untitled").event(project.root)
     matches = Replay(project, [rule], load_config(project)[0].wrappers).matches_of(payload) if visit["text"] else []
     return Page("trial.html", {"matches": matches, "too_broad": why_too_broad(rule)})
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from recall.hosts.claude_code.wiring import this_install
+from recall.hosts.launch import this_install
 from recall.memory import Card, changes
 from recall.memory.card import now
 from recall.memory.location import Location

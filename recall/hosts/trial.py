@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from recall.hosts import all_hosts
 from recall.matching.index_file import STORE_URL_VARIABLE
 
-CALL = {"tool_name": "Bash", "tool_input": {"command": "trial --call"}}
 LESSON = "It answers."
 _WAIT_SECONDS = 30
 
@@ -27,7 +27,9 @@ def run(command: Sequence[str], messages: Sequence[object], extra: Mapping[str, 
     with tempfile.TemporaryDirectory() as folder:
         environment = _scratch_environment(folder, {**os.environ, **(extra or {})})
         try:
-            done = subprocess.run(command, input=data, env=environment, capture_output=True, timeout=_WAIT_SECONDS)
+            done = subprocess.run(
+                command, input=data, env=environment, cwd=folder, capture_output=True, timeout=_WAIT_SECONDS
+            )
         except subprocess.TimeoutExpired:
             return Output("", f"it was still running after {_WAIT_SECONDS} s")
         except (OSError, ValueError) as error:
@@ -38,7 +40,12 @@ def run(command: Sequence[str], messages: Sequence[object], extra: Mapping[str, 
 def _scratch_environment(folder: str, environment: dict[str, str]) -> dict[str, str]:
     Path(folder, "index").mkdir()
     Path(folder, ".git").mkdir()
+    Path(folder, ".git", "HEAD").touch()
     Path(folder, "config.yaml").write_text("enabled: true\n")
-    Path(folder, "index", "trial.tsv").write_text(f"trial --call\ttest\tdoctor\t{LESSON}\tcommand\n")
+    Path(folder, "index", "trial.tsv").write_text(f"trial --call\ttest\tdoctor\t{LESSON}\tcommand\t\t\tpause\n")
     kept = {name: value for name, value in environment.items() if not name.endswith(("RECALL_OFF", STORE_URL_VARIABLE))}
-    return kept | {"RECALL_HOME": folder, "CLAUDE_PROJECT_DIR": folder}
+    return (
+        kept
+        | {"RECALL_HOME": folder}
+        | {host.project_variable: folder for host in all_hosts() if host.project_variable}
+    )

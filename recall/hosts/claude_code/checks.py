@@ -1,26 +1,34 @@
-"""Whether the host would start our MCP server, whether it would answer, and whether its tools may run."""
+"""Whether Claude Code would run our hooks, start our MCP server, and let its tools run."""
 
+import re
 from collections.abc import Iterator
 
+from recall.hosts import trial
+from recall.hosts.base import SERVER
 from recall.hosts.claude_code import resident
 from recall.hosts.claude_code.server import (
     ALLOW_RULES,
-    SERVER,
     Registration,
+    by_hand,
+    find_program,
     is_disabled,
     registrations,
-    server_command,
+    run_program,
     uncovered_rules,
 )
+from recall.hosts.claude_code.settings import Layers, managed_settings_paths
+from recall.hosts.launch import server_command
+from recall.hosts.wiring import Wiring
+from recall.problems import OK, PROBLEM, WARNING, Finding, RecallError
 from recall.project.homes import Project
-from recall.setup import trial
-from recall.setup.findings import OK, PROBLEM, WARNING, Finding
-from recall.setup.reach import Wiring
-from recall.setup.server import by_hand
 from recall.text.secrets import redact
 
+FIRST_VERSION = (2, 1, 139)
+"""Before it, the host drops a hook's `args`."""
 _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "recall doctor", "version": "1"}}
-_CALL = {"name": resident.TOOL, "arguments": {"script": "pre_tool_use", **trial.CALL}}
+
+_CALL = {"name": resident.TOOL, "arguments": {"script": "pre_tool_use", **Wiring.trial_call}}
+
 _CONVERSATION = [
     {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _HELLO},
     {"jsonrpc": "2.0", "method": "notifications/initialized"},
@@ -29,7 +37,32 @@ _CONVERSATION = [
 ]
 
 
-def check_server(project: Project, wiring: Wiring) -> Iterator[Finding]:
+def check_settings(layers: Layers) -> Iterator[Finding]:
+    for reason in layers.unreadable:
+        yield Finding("wiring", PROBLEM, reason)
+    managed = managed_settings_paths()
+    is_managed = any(hook.file in managed for hook in layers.hooks)
+    if (file := layers.switched_on_by("disableAllHooks")) and (file in managed or not is_managed):
+        yield Finding("wiring", PROBLEM, f'{file} sets "disableAllHooks"; remove it to let hooks run')
+    policy = Layers([settings for settings in layers.files if settings.path in managed], [])
+    if (file := policy.switched_on_by("allowManagedHooksOnly")) and not (is_managed or policy.plugin):
+        remedy = "ask your administrator to wire recall there"
+        yield Finding("wiring", PROBLEM, f'{file} sets "allowManagedHooksOnly", so our hooks do not run; {remedy}')
+
+
+def check_version(project: Project) -> Iterator[Finding]:
+    try:
+        found = re.search(r"(\d+)\.(\d+)\.(\d+)", run_program(find_program(), project, ["--version"]))
+    except RecallError:
+        return  # An editor may bring its own. The check of recent sessions covers that one.
+    if found and tuple(map(int, found.groups())) < FIRST_VERSION:
+        needed = ".".join(map(str, FIRST_VERSION))
+        yield Finding("host", PROBLEM, f"Claude Code {found[0]} cannot start our hooks; update it to {needed} or later")
+    elif found:
+        yield Finding("host", OK, f"Claude Code {found[0]}")
+
+
+def check_server(project: Project, wiring: Layers) -> Iterator[Finding]:
     is_resident = any(hook.server == SERVER for hook in wiring.hooks)
     effect = "the resident hook gets no answer, so no lesson fires" if is_resident else "the agent has no memory tools"
     found = next(iter(registrations(project)), None)
@@ -62,7 +95,7 @@ def _check_answers(found: Registration, effect: str) -> Finding:
     return Finding("server", PROBLEM, f"{effect}: the MCP server is not answering{cause}; run `recall init` again")
 
 
-def _check_allow_rules(wiring: Wiring) -> Finding:
+def _check_allow_rules(wiring: Layers) -> Finding:
     def uncovered(kind: str) -> list[str]:
         return uncovered_rules([rule for settings in wiring.files for rule in settings.permission_rules(kind)])
 

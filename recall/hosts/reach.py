@@ -1,0 +1,152 @@
+"""Which tools the hooks must run for, and which rules can never fire because the wired hooks miss theirs."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from recall.hosts import base
+from recall.hosts.base import INTENT_TOOLS, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from recall.hosts.settings import WiredHook
+from recall.hosts.wiring import HOOKS
+from recall.matching.conditions import Clause, events_of
+from recall.matching.globs import expand_braces, name_matches
+from recall.matching.regex_syntax import required_literals
+from recall.matching.regexes import Regex
+from recall.matching.rule import Rule
+from recall.problems import Problem
+
+Matchers = tuple[tuple[str, str], ...]
+_TOOLS_BY_WORD = {
+    **dict.fromkeys(("any", "keywords"), INTENT_TOOLS),
+    **dict.fromkeys(("command", "ran", "passed"), SHELL_TOOLS),
+    **dict.fromkeys(("path", "content", "edited", "created"), WRITING_TOOLS),
+    "read": READING_TOOLS,
+}
+_KINDS_BY_WORD = {"prompt": (base.PROMPT,), "said": (base.PROMPT,), "error": base.CALL_ENDS, "stop": (base.STOP,)}
+_NAMED = 3
+
+
+class Gaps(NamedTuple):
+    watches: list[str]
+    """Those whose events the hooks would miss. The history counts them as unknown."""
+    messages: list[str]
+
+
+def gaps(rules: Sequence[tuple[Rule, str, int]], matchers: Sequence[tuple[str, str]]) -> Gaps:
+    if not matchers:
+        return Gaps([], [])
+    wired = tuple(matchers)
+    unseen = {event.watch for rule, _, _ in rules for event in events_of(rule) if not _is_seen(event, wired)}
+    missing = list(dict.fromkeys(what for rule, _, _ in rules for what in _missing(rule, wired)))
+    more = " and more" if len(missing) > _NAMED else ""
+    return Gaps(
+        sorted(unseen), [f"no hook runs for {', '.join(missing[:_NAMED])}{more}: run `recall init`"] if missing else []
+    )
+
+
+def unreachable_rules(
+    rules: Sequence[tuple[Rule, str, int]], hooks: list[WiredHook], extra_tools: Sequence[str]
+) -> list[Problem]:
+    """Judged by the hooks that are wired or, if none is, by those that `recall init` would wire."""
+    wired = [(hook.event, hook.matcher) for hook in hooks]
+    return problems_of(rules, wired or usual_matchers([*extra_tools, *named_tools(rule for rule, _, _ in rules)]))
+
+
+def problems_of(rules: Sequence[tuple[Rule, str, int]], matchers: Sequence[tuple[str, str]]) -> list[Problem]:
+    return [
+        Problem(file, line, f"the wiring cannot reach this rule: no hook runs for {what}. Run `recall init`")
+        for rule, file, line in (rules if matchers else ())
+        for what in _missing(rule, tuple(matchers))
+    ]
+
+
+def usual_matchers(extra_tools: Sequence[str] = ()) -> list[tuple[str, str]]:
+    return [(hook.event, matcher_for([*hook.tools, *extra_tools]) if hook.tools else "") for hook in HOOKS]
+
+
+def named_tools(rules: Iterable[Rule]) -> list[str]:
+    """Globs of the tools that rules name in `on=tool`, `used` or `failed`, where the usual wiring misses them."""
+    globs = []
+    for rule in rules:
+        if "tool" in rule.triggers:
+            globs += _named_by_regex(rule.pattern) if rule.is_regex else expand_braces(rule.pattern)
+        globs += [glob for event in events_of(rule) for name in _tools_named(event) for glob in expand_braces(name)]
+    usual = (*INTENT_TOOLS, *READING_TOOLS)
+    return sorted({glob for glob in globs if glob not in usual and not glob.startswith(base.MCP_PREFIX)})
+
+
+def matcher_for(tools: Sequence[str]) -> str:
+    patterns = (".*".join(map(re.escape, re.split(r"\*|\?|\[[^]]*\]", tool))) for tool in dict.fromkeys(tools))
+    return "^(" + "|".join(patterns) + ")$"
+
+
+def matcher_admits(matcher: str, tool: str) -> bool:
+    """As hosts read a matcher: plain names are exact, and anything else is an unanchored regex."""
+    if matcher in ("", "*"):
+        return True
+    if re.fullmatch(r"[\w|]+", matcher):
+        return tool in matcher.split("|")
+    try:
+        return re.search(matcher, tool) is not None
+    except re.error:
+        return False
+
+
+def _missing(rule: Rule, matchers: Matchers) -> Iterator[str]:
+    for trigger in rule.triggers:
+        if trigger != "tool" and not _is_wired(trigger, base.BEFORE_CALL, matchers):
+            yield f"on={trigger}"
+        elif trigger == "tool" and not _admits_any(
+            (_tools_found if rule.is_regex else _tools_like)(rule.pattern), base.BEFORE_CALL, matchers
+        ):
+            yield f"the tool {rule.pattern}"
+    for event in events_of(rule):
+        if not _is_seen(event, matchers):
+            yield f"`{event.word} {'|'.join(event.choices)}`"
+
+
+def _is_seen(event: Clause, matchers: Matchers) -> bool:
+    if event.word not in ("used", "failed"):
+        return _is_wired(event.word, base.AFTER_CALL, matchers)
+    tools = [_tools_like(name) for name in _tools_named(event)]
+    if len(tools) < len(event.choices):
+        tools.append([base.SKILL if event.word == "used" else base.BASH])
+    return all(_admits_any(names, base.AFTER_CALL, matchers) for names in tools)
+
+
+def _tools_named(event: Clause) -> list[str]:
+    """A name in lower case is a skill's or a program's."""
+    names = event.choices if event.word in ("used", "failed") else []
+    is_like_a_tool = re.compile(r"mcp__\S*|[A-Z*{][^\s=/.]*").fullmatch
+    return list(filter(is_like_a_tool, names))
+
+
+@cache
+def _is_wired(word: str, kind: str, matchers: Matchers) -> bool:
+    if word in _KINDS_BY_WORD:
+        return any(wired in _KINDS_BY_WORD[word] for wired, _ in matchers)
+    return _admits_any(_TOOLS_BY_WORD[word], kind, matchers)
+
+
+def _admits_any(tools: Sequence[str], kind: str, matchers: Matchers) -> bool:
+    return any(matcher_admits(matcher, tool) for wired, matcher in matchers if wired == kind for tool in tools)
+
+
+def _tools_like(glob: str) -> list[str]:
+    """Names that the glob fits: those we know, and some made from it, as any MCP tool could exist."""
+    made_up = [
+        choice.replace("*", filler).replace("?", "x") for choice in expand_braces(glob) for filler in ("", "mcp__")
+    ]
+    return [tool for tool in (*INTENT_TOOLS, *READING_TOOLS, *made_up) if name_matches(glob, tool) or "[" in tool]
+
+
+def _tools_found(regex: str) -> list[str]:
+    """Names that the regex finds. Any that it does not spell out in full could be part of an MCP tool's."""
+    literals, finds = required_literals(regex), Regex(regex).finds
+    named = [tool for tool in (*INTENT_TOOLS, *READING_TOOLS, *literals) if finds(tool)]
+    return named + ["mcp__"] * (not named or any(finds(f"mcp__a__{literal}") for literal in literals))
+
+
+def _named_by_regex(regex: str) -> list[str]:
+    return [name for name in filter(Regex(regex).finds, required_literals(regex)) if name[:1].isupper()]

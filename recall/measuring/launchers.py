@@ -1,0 +1,44 @@
+"""Notices a program that recall does not know in front of ones that it does. Command rules cannot see through it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from recall.hosts.transcripts import Call, Step
+from recall.matching.shell.lexer import KEYWORDS
+from recall.matching.shell.programs import shared_programs
+
+ENOUGH = 3
+_START = re.compile(r"(?:^|&& |; )([a-z][\w.-]*) ([a-z][\w.-]*) [a-z-]")
+_TAKE_A_NAME = frozenset(
+    ("which", "type", "whereis", "where", "hash", "help", "tldr", "pgrep", "killall", "gem", "apk")
+)
+_SEARCHED = 300
+
+
+class Launchers:
+    def __init__(self, wrappers: Sequence[str]) -> None:
+        self._programs = shared_programs(list(wrappers))
+        self._pairs: Counter[tuple[str, str]] = Counter()
+
+    def see(self, step: Step) -> None:
+        if isinstance(step, Call):
+            self._pairs.update(set(_START.findall(step.command, 0, _SEARCHED)))
+
+    def merge(self, other: "Launchers") -> None:
+        self._pairs += other._pairs
+
+    def counts(self) -> dict[str, int]:
+        found: Counter[str] = Counter()
+        for (front, behind), count in self._pairs.items():
+            is_unknown = not self._programs.is_known(front) and front not in _TAKE_A_NAME and front not in KEYWORDS
+            if is_unknown and self._programs.entry(behind)[1].get("subcommands"):
+                found[front] += count
+        return {front: count for front, count in found.most_common(5) if count >= ENOUGH}
+
+    def advice(self) -> list[str]:
+        return [
+            f"`{name}` stood in front of a known program in {count} calls, and command rules do not see through it. "
+            f"If it runs what follows, add `wrappers: [{name}]` to config.yaml"
+            for name, count in self.counts().items()
+        ]
