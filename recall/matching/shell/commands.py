@@ -98,7 +98,7 @@ class Script:
                 command.assignments += filter(is_assignment, call.operands)
             while words and is_assignment(words[0]):
                 command.assignments.append(words.pop(0))
-        if command.chain and command.chain[-1].entry:
+        if command.chain and (command.chain[-1].entry or command.chain[-1].subcommands):
             self._add_launched(command, simple, executed)
 
     def _add_launched(self, command: Command, simple: SimpleCommand, executed: list[list[str]]) -> None:

@@ -57,14 +57,14 @@ class _Judged(NamedTuple):
 
 
 def reread_transcripts(
-    project: Project, store: RecordStore, history: OutcomeRecords, named: str, deadline: float
+    project: Project, notebook: RecordStore, history: OutcomeRecords, named: str, deadline: float
 ) -> bool:
     """Whether all were read. `named` is a transcript that may lie where the host does not usually keep them."""
     due = list(_due(history, named))
     judged = list(_judge(project, history, due, deadline)) if due else []
     if judged:
-        with store.transaction():
-            _save(OutcomeRecords(store), judged)
+        with notebook.transaction():
+            _save(OutcomeRecords(notebook), judged)
     return len(judged) == len(due)
 
 

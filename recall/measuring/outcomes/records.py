@@ -87,10 +87,10 @@ class SessionTotals(Counts):
 class OutcomeRecords:
     """Read it at any time. To change it, load and `save` it within one transaction."""
 
-    def __init__(self, store: RecordStore) -> None:
-        self._records = store
+    def __init__(self, notebook: RecordStore) -> None:
+        self._records = notebook
         self._loaded: dict[str, list[Firing]] = {}
-        saved = store.get(_TOTALS, "all") or {}
+        saved = notebook.get(_TOTALS, "all") or {}
         self.rules: dict[str, RuleTotals] = saved.get("rules", {})
         self.days: dict[str, Counts] = saved.get("days", {})
         self.local_days: dict[str, Counts] = saved.get("local_days") or copy.deepcopy(self.days)
