@@ -74,6 +74,8 @@ def _restart_history(project: Project, event: Event, index: Index | None, source
     history = History(project.state, history_name(event))
     if source == "compact":
         history.forget_reads(event.agent_id)
+    elif source == "startup" and history.turn == 1 and host_named(event.host).starts_late:
+        history.watched_since = dict.fromkeys(history.watched_since, 0)
     else:
         history.begin(index.watches(), event.host)
     history.save()

@@ -8,6 +8,10 @@ from recall.project.homes import Project, project_around
 DEFAULT = "claude"
 FOLDERS = {
     DEFAULT: "claude_code",
+    "codex": "codex",
+    "gemini": "gemini",
+    "copilot": "copilot",
+    "opencode": "opencode",
 }
 
 

@@ -8,9 +8,11 @@ import os
 from recall import fastjson
 from recall.matching.action import Action
 from recall.project.homes import Project
+from recall.project.state import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     Fields = dict[str, Any]
@@ -47,6 +49,12 @@ MCP_PREFIX = "mcp__"
 SERVER = "recall"
 _OWN_TOOLS = (f"mcp__{SERVER}__", f"mcp__plugin_{SERVER}_{SERVER}__")
 
+_SIGNS_OF_NOT_RUNNING = {
+    "paused": ("recall — ", "pretooluse hook", "tool execution blocked"),
+    "rejected": ("user rejected", "rejected by user", "user denied", "denied by user"),
+    "cancelled": ("execution aborted", "cancelled by", "operation cancelled", "has specified a rule which prevents"),
+}
+
 MAX_BYTES = 8 * 1024 * 1024
 _MAX_ID_LENGTH = 200
 _MAX_PATH_LENGTH = 4096
@@ -75,7 +83,7 @@ class Event:
     """Whether a hook has already held this turn."""
     can_note = True
     """Whether the host would pass on a note now. If not, the note waits for the next event that can."""
-    knows_agent = True
+    knows_agent = has_call_ids = True
     ends_context = False
     """For a compaction after which the host gives no sign."""
     is_recorded = False
@@ -156,6 +164,13 @@ class Event:
             return self.prompt_id and f"{self.prompt_id}\n{self.text}"
         return self.call_id and f"{self.kind}\n{self.call_id}"
 
+    def logged_call(self) -> str:
+        """What the audit log calls the call, so that it can be found in a transcript."""
+        return self.call_id if self.has_call_ids or not self.tool else self.stand_in_id()
+
+    def stand_in_id(self) -> str:
+        return "~" + digest(self.retry_key())[:6]
+
     def retry_key(self) -> str:
         """The same for a call and its retry."""
         if self.tool in SHELL_TOOLS:
@@ -193,7 +208,7 @@ class Reply:
 class Host:
     """The defaults are the JSON dialect that most hosts share. A host overrides where it differs.
 
-    Its folder also has `wiring.py`, `transcripts.py` and `files.py`, which no call loads.
+    Its folder also has `wiring.py` and `transcripts.py`, which no call loads.
     """
 
     name = title = ""
@@ -203,6 +218,9 @@ class Host:
     defers_notes = False
     """Whether some of its events cannot carry a note."""
     tells_user = True
+    """Whether it shows the user a line from the start of a session."""
+    starts_late = False
+    """Whether the first prompt may reach the hooks before the start of the session does."""
 
     def launch_folder(self) -> str:
         return os.environ.get(self.project_variable, "")
@@ -286,6 +304,19 @@ def renamed(arguments: "Fields", names: dict[str, str]) -> "Fields":
     return {names.get(name, name): value for name, value in arguments.items()}
 
 
+def mcp_tool(name: str, separator: str, servers: "Iterable[str]") -> str:
+    """`mcp__SERVER__TOOL`, from a host that joins the two by a character that either may hold."""
+    known = [server for server in servers if name.startswith(server + separator)]
+    server = max(known, key=len, default=name.partition(separator)[0])
+    return f"{MCP_PREFIX}{server}__{name[len(server) + len(separator) :]}"
+
+
+def why_not_run(error: str) -> str:
+    """`paused`, `rejected`, `cancelled` or nothing, for a host that tells only in the words of an error."""
+    start = error[:100].lower()
+    return next((reason for reason, signs in _SIGNS_OF_NOT_RUNNING.items() if any(map(start.__contains__, signs))), "")
+
+
 def all_text(value: object) -> str:
     """What a tool printed, whichever shape the host gave it."""
     if isinstance(value, dict):
@@ -304,6 +335,19 @@ def strings_in(value: object) -> list[str]:
         elif isinstance(value, dict | list):
             waiting += reversed(value.values() if isinstance(value, dict) else value)
     return strings
+
+
+def json_in(text: str) -> "Fields":
+    """The object that the text is, or an empty one."""
+    try:
+        value = fastjson.loads(text) if text else {}
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def folder_from(variable: str, default: str) -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or default))
 
 
 def end_of_file(path: str, length: int) -> str:

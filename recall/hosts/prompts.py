@@ -1,7 +1,15 @@
 """Which words of a prompt the user typed. Hosts send their own notices, and other agents' messages, as prompts too."""
 
 # A block that the host adds beside the user's words.
-_ASIDES = ("system-reminder", "system_reminder", "ide_", "hook_context", "user-prompt-submit-hook", "current_datetime")
+_ASIDES = (
+    "system-reminder",
+    "system_reminder",
+    "ide_",
+    "hook_context",
+    "session_context",
+    "user-prompt-submit-hook",
+    "current_datetime",
+)
 # A prompt with one of these at the start of a line is not the user's at all.
 _MESSAGES = (
     "<task-notification", "<teammate-message", "<cross-session-message", "<agent-message", "<channel ", "<tick>",

@@ -66,6 +66,10 @@ class Wiring:
     """From `config_folder`."""
     other_local_files: tuple[str, ...] = ()
     skills_home = ".agents"
+    instructions: tuple[str, ...] = ()
+    """Globs of the instruction files that only this host loads, from the project's root."""
+    user_instructions: tuple[str, ...] = ()
+    """Globs from `config_folder`."""
     lacks: tuple[str, ...] = ()
     """The kinds of event that the host does not send, or that we do not want from it."""
     trial_call: JsonObject = {"tool_name": base.BASH, "tool_input": {"command": "trial --call"}}  # noqa: RUF012
@@ -194,7 +198,3 @@ def wiring_of(name: str) -> Wiring:
 
 def all_wirings() -> list[Wiring]:
     return [wiring_of(name) for name in FOLDERS]
-
-
-def folder_from(variable: str, default: str) -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or default))

@@ -78,7 +78,7 @@ def _where(payload: Event, context: int) -> dict[str, object]:
         "session_id": payload.session_id,
         "agent_id": payload.agent_id,
         "context": context,
-        "tool_use_id": payload.call_id,
+        "tool_use_id": payload.logged_call(),
         "event": payload.kind,
         "tool": payload.tool,
         # Projects that have no home share one log.

@@ -78,7 +78,11 @@ class Ledger(SessionFile):
         chosen = self._spend(pausing, matches)
         if pausing:
             activity = max(match.last_activity for match in pausing)
-            self.awaited[retry] = {"id": event.call_id, "slots": list(map(slot_of, pausing)), "activity": activity}
+            self.awaited[retry] = {
+                "id": event.logged_call(),
+                "slots": list(map(slot_of, pausing)),
+                "activity": activity,
+            }
         if chosen and event.kind in STOPS:
             self.held_turn = chosen[0].turn
         return chosen

@@ -2,14 +2,14 @@
 
 import os
 
-from recall.hosts.base import end_of_file
+from recall.hosts.base import end_of_file, folder_from
 
 _MAX_NAME_LENGTH = 200
 _LONGEST_SKILL = 200_000
 
 
 def config_folder() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join("~", ".claude")))
+    return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
 
 
 def projects_folder() -> str:

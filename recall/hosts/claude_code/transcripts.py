@@ -15,6 +15,7 @@ from recall.hosts.transcripts.lines import Record, read_lines
 from recall.hosts.transcripts.steps import (
     Call,
     Compaction,
+    Cursor,
     Outcome,
     Prompt,
     Result,
@@ -186,7 +187,7 @@ class ClaudeCodeFormat(Format):
     def parts_of(self, path: str) -> list[str]:
         return [path, *files_below(os.path.join(os.path.splitext(path)[0], "subagents"))]
 
-    def opening(self, path: str) -> Step:
+    def opening(self, path: str) -> Cursor:
         """The file's name gives the session and the agent, and few files start with a record that has a folder."""
         with open(path, "rb") as file:
             records = (record for records, _ in islice(read_lines(file), _OPENING_LINES) for record in records)
@@ -196,7 +197,7 @@ class ClaudeCodeFormat(Format):
         agent = name.removeprefix("agent-") if is_nested or name.startswith("agent-") else ""
         kind = re.search(r'"agentType":\s*"([^"]*)"', end_of_file(f"{stem}.meta.json", 10_000)) if agent else None
         session = os.path.basename(session_folder) or name
-        return Step(
+        return Cursor(
             "", session, agent, text_of(first, "cwd"), text_of(first, "timestamp"), agent_type=kind[1] if kind else ""
         )
 

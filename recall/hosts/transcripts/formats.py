@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from glob import escape, glob
 from importlib import import_module
@@ -10,7 +11,10 @@ from typing import BinaryIO
 
 from recall.hosts import DEFAULT, FOLDERS
 from recall.hosts.transcripts.lines import Record, read_lines
-from recall.hosts.transcripts.steps import Result, Step
+from recall.hosts.transcripts.steps import Cursor, Result, Step
+
+SESSION_MARK = "#session="
+"""Between a database's path and the id of one of its sessions."""
 
 
 class Format:
@@ -31,7 +35,10 @@ class Format:
 
     def by_session(self) -> dict[str, str]:
         """The main transcript of every session on this machine."""
-        openings = {path: self.opening(path) for path in self.candidates(set())}
+        openings = {}
+        for path in self.candidates(set()):
+            with suppress(OSError):
+                openings[path] = self.opening(path)
         return {opening.session: path for path, opening in openings.items() if not opening.agent}
 
     def parts_of(self, path: str) -> list[str]:
@@ -54,15 +61,15 @@ class Format:
     def size(self, path: str) -> int:
         return os.path.getsize(path)
 
-    def opening(self, path: str) -> Step:
+    def opening(self, path: str) -> Cursor:
         """The session, agent, folder and time at the start. It stands in for what later records leave out."""
         with self.open(path) as file:
             return self.opening_from(path, first_record(file))
 
-    def opening_from(self, path: str, first: Record) -> Step:
+    def opening_from(self, path: str, first: Record) -> Cursor:
         raise NotImplementedError
 
-    def parse(self, record: Record, earlier: Step) -> Sequence[Step | Result]:
+    def parse(self, record: Record, earlier: Cursor) -> Sequence[Step | Result]:
         """Any field may be missing or of the wrong type. It may update `earlier`."""
         raise NotImplementedError
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from recall.hosts import base
 from recall.hosts.base import Event
@@ -126,6 +126,17 @@ class Call(Step):
         return self.end() if self.output and self.ran and (self.command or self.outcome is Outcome.FAILED) else None
 
 
+@dataclass(slots=True)
+class Cursor(Step):
+    """How far a transcript has been read: what its records so far say of those to come."""
+
+    kept: dict[str, Any] = field(default_factory=dict)
+
+    def of(self, id: str, time: str) -> tuple[str, str, str, str, str]:
+        """The first fields of a step at this place."""
+        return id or self.id, self.session, self.agent, self.cwd, time
+
+
 class Result(NamedTuple):
     """What became of a call, where a transcript tells that in a record of its own."""
 
@@ -135,6 +146,10 @@ class Result(NamedTuple):
     words: str = ""
     in_background: bool = False
     is_new: bool | None = None
+
+
+def outcome_of_error(text: str) -> Outcome:
+    return Outcome(base.why_not_run(text) or Outcome.FAILED)
 
 
 def both_ends(output: str) -> str:

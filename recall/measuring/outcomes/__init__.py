@@ -8,7 +8,7 @@ from typing import NamedTuple
 from recall.hosts import DEFAULT
 from recall.hosts.transcripts import Reader, transcripts_at
 from recall.hosts.transcripts.finding import transcripts_by_session
-from recall.matching.index_file import describe
+from recall.hosts.transcripts.formats import format_of
 from recall.measuring.outcomes.from_logs import fold_logs, has_news
 from recall.measuring.outcomes.from_transcripts import Judge
 from recall.measuring.outcomes.records import Firing, OutcomeRecords
@@ -78,8 +78,16 @@ def _due(history: OutcomeRecords, named: str) -> Iterator[_Due]:
     latest = sorted(history.sessions.items(), key=lambda item: (item[0] == ours, item[1]["last"]), reverse=True)
     for session, totals in latest:
         path = named if session == ours else paths.get(session) or totals["transcript"]
-        if path and (state := describe(path.partition("#session=")[0])) != path and digest(state) != totals["judged"]:
+        if path and (state := _state_of(path)) and digest(state) != totals["judged"]:
             yield _Due(session, path, digest(state))
+
+
+def _state_of(path: str) -> str:
+    try:
+        format = format_of(path)
+        return f"{path} {format.size(path)} {format.modified(path)}"
+    except OSError:
+        return ""
 
 
 def _judge(project: Project, history: OutcomeRecords, due: list[_Due], deadline: float) -> Iterator[_Judged]:

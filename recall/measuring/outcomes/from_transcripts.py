@@ -168,7 +168,10 @@ class Judge:
             if isinstance(step, Compaction):
                 self._open.pop(step.agent, None)
             elif isinstance(step, Call):
-                calls.add(step.id)
+                stand_in = step.before().stand_in_id()
+                calls |= {step.id, stand_in}
+                if stand_in in self._firings:  # The host's hooks get no ids, and a lesson comes at the first such call.
+                    self._firings[step.id] += self._firings.pop(stand_in)
                 if self._open[step.agent] or step.id in self._firings:
                     self._see(step)
         # The hooks may have seen a call that the transcript does not hold yet.

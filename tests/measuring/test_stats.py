@@ -6,7 +6,7 @@ import pytest
 
 from recall.measuring.advice import IDLE_SESSIONS, advise
 from recall.sources.rules import make_rule
-from tests.tuning.acting import Actor
+from tests.measuring.acting import Actor
 from tests.world import note_in, pause_in, row, write
 
 

@@ -8,8 +8,8 @@ from recall.measuring.outcomes import records, settle
 from recall.measuring.stats import read_stats, shown_in
 from recall.project.homes import Project
 from recall.session import audit
+from tests.measuring.acting import Actor, sh
 from tests.transcripts import append, bash
-from tests.tuning.acting import Actor, sh
 from tests.world import git, row, write
 
 PUSH, BROKEN = "git push -f", sh("make test", "no such table", failed=True)

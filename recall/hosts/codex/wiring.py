@@ -1,0 +1,94 @@
+"""Codex's hooks.json, and our table in its config.toml."""
+
+import json
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+
+from recall.hosts import base
+from recall.hosts.codex import config_folder
+from recall.hosts.launch import is_our_server
+from recall.hosts.settings import HostFile, JsonObject
+from recall.hosts.wiring import Hook, Options, Wiring, server_entry
+from recall.problems import PROBLEM, Finding, RecallError
+from recall.project.homes import Project
+
+_TABLE = f"[mcp_servers.{base.SERVER}]"
+# Up to the next table. Comments just above that one are its own.
+_OUR_TABLE = re.compile(rf"\n?^{re.escape(_TABLE)}[ \t]*\n(?:[^\[#\n].*\n?)*", re.MULTILINE)
+_LONGEST_SESSION_END = 3
+_HOW_TO_TRUST = (
+    "Codex runs a hook only once you trust it: start `codex` here, trust the project, and approve each in /hooks"
+)
+
+
+class CodexWiring(Wiring):
+    program = "codex"
+    hooks_file, user_hooks_file = ".codex/hooks.json", "hooks.json"
+    other_local_files = (".codex/config.toml",)
+    lacks = (base.FAILED_CALL,)
+    user_instructions = ("AGENTS.md",)
+
+    def config_folder(self) -> str:
+        return config_folder()
+
+    def entry(self, hook: Hook, options: Options) -> JsonObject:
+        return super().entry(hook._replace(timeout=_LONGEST_SESSION_END) if hook.in_background else hook, options)
+
+    def wire(self, project: Project, options: Options) -> list[HostFile]:
+        return [*super().wire(project, options), self._config(project, options.user, options.with_memory)]
+
+    def unwire(self, project: Project, user: bool) -> list[HostFile]:
+        return [*super().unwire(project, user), self._config(project, user, with_server=False)]
+
+    def advice(self, project: Project, user: bool) -> str:
+        return f"{_HOW_TO_TRUST}. Do so again whenever `recall init` has changed them."
+
+    def check(self, project: Project) -> Iterator[Finding]:
+        config = _parsed(HostFile(os.path.join(config_folder(), "config.toml")))
+        approvals = base.part_of(base.part_of(config, "hooks"), "state")
+        trusted = [
+            key
+            for key in approvals
+            if base.part_of(approvals, key).get("trusted_hash")
+            and base.part_of(approvals, key).get("enabled") is not False
+        ]
+        for file in dict.fromkeys(hook.file for hook in self.wired_hooks(project)):
+            if not any(key.startswith((file, os.path.realpath(file))) for key in trusted):
+                yield Finding("trust", PROBLEM, f"the hooks in {file} are not trusted yet. {_HOW_TO_TRUST}")
+
+    def _config(self, project: Project, user: bool, with_server: bool) -> HostFile:
+        """No library rewrites TOML with its comments, so our table is a block of text."""
+        file = HostFile(os.path.join(os.path.dirname(self.hooks_path(project, user)), "config.toml"))
+        before = _parsed(file)
+        present = base.part_of(base.part_of(before, "mcp_servers"), base.SERVER)
+        if present and not is_our_server([str(present.get("command")), *map(str, present.get("args", ()))]):
+            if with_server:
+                raise RecallError(f"another MCP server is named {base.SERVER} in {file.path}; rename it first")
+            return file
+        # Without the approval, a tool that writes is refused wherever Codex cannot ask.
+        wanted = server_entry() | {"default_tools_approval_mode": "approve"}
+        if not with_server:
+            file.set_text(_OUR_TABLE.sub("", file.text), "unregister")
+        elif any(present.get(name) != wanted[name] for name in ("command", "args")):
+            kept = {name: value for name, value in present.items() if not isinstance(value, dict)}
+            lines = [
+                f"{name} = {json.dumps(value, ensure_ascii=False)}\n"
+                for name, value in (wanted | kept | server_entry()).items()
+            ]
+            rest = _OUR_TABLE.sub("", file.text)
+            gap = "" if not rest else "\n" if rest.endswith("\n") else "\n\n"
+            file.set_text(f"{rest}{gap}{_TABLE}\n{''.join(lines)}", "register")
+            _parsed(file)
+        return file
+
+
+def _parsed(file: HostFile) -> JsonObject:
+    try:
+        return tomllib.loads(file.text)
+    except tomllib.TOMLDecodeError as error:
+        raise RecallError(f"{file.path} is not TOML that recall can edit ({error}); fix it and try again") from error
+
+
+WIRING = CodexWiring

@@ -1,0 +1,80 @@
+"""Copilot CLI's events.jsonl, one for each session."""
+
+import os
+from collections.abc import Sequence
+
+from recall.hosts.base import part_of, text_of
+from recall.hosts.copilot import config_folder, our_call
+from recall.hosts.prompts import typed_words
+from recall.hosts.transcripts.formats import Format
+from recall.hosts.transcripts.lines import Record
+from recall.hosts.transcripts.steps import (
+    Call,
+    Compaction,
+    Cursor,
+    Outcome,
+    Prompt,
+    Result,
+    Step,
+    Stop,
+    both_ends,
+    outcome_of_error,
+)
+
+
+class CopilotFormat(Format):
+    pattern = "*/events.jsonl"
+
+    def folder(self) -> str:
+        return os.path.join(config_folder(), "session-state")
+
+    def recognises(self, first: Record) -> bool:
+        return first.get("type") == "session.start"
+
+    def opening_from(self, path: str, first: Record) -> Cursor:
+        data = part_of(first, "data")
+        context = part_of(data, "context")
+        return Cursor(
+            "",
+            text_of(data, "sessionId"),
+            "",
+            text_of(context, "cwd"),
+            text_of(first, "timestamp"),
+            branch=text_of(context, "branch"),
+        )
+
+    def parse(self, record: Record, earlier: Cursor) -> Sequence[Step | Result]:
+        kind, data = record.get("type"), part_of(record, "data")
+        earlier.agent = text_of(record, "agentId")
+        place = earlier.of(text_of(data, "toolCallId") or text_of(record, "id"), text_of(record, "timestamp"))
+        if kind == "tool.execution_start":
+            tool, arguments = our_call(
+                text_of(data, "toolName"), data.get("arguments"), [text_of(data, "mcpServerName")]
+            )
+            return [Call(*place, tool, arguments, earlier.kept.get("reply", ""))]
+        if kind == "tool.execution_complete":
+            return [_result(data)]
+        if kind == "user.message" and not earlier.agent and data.get("source", "user") == "user":
+            return [Prompt(*place, text)] if (text := typed_words(text_of(data, "content"))) else []
+        if kind == "assistant.message":
+            earlier.kept["reply"] = place[0]
+            return [] if data.get("toolRequests") else [Stop(*place, text_of(data, "content"), is_certain=True)]
+        if kind in ("session.context_changed", "session.resume"):
+            context = part_of(data, "context") or data
+            earlier.cwd, earlier.branch = text_of(context, "cwd") or earlier.cwd, text_of(context, "branch")
+        return [Compaction(*place)] if kind == "session.compaction_complete" else []
+
+
+def _result(data: Record) -> Result:
+    """`success` is true of a command that failed, too."""
+    id, error, output = text_of(data, "toolCallId"), part_of(data, "error"), text_of(part_of(data, "result"), "content")
+    if data.get("success") is False:
+        outcome = outcome_of_error(message := text_of(error, "message"))
+        is_refused = outcome is Outcome.FAILED and error.get("code") in ("denied", "rejected")
+        return Result(id, Outcome.CANCELLED if is_refused else outcome, both_ends(message))
+    has_failed = part_of(data, "shellExecution").get("exitCode") not in (0, None)
+    is_new = output.startswith("Created file") if output.startswith(("Created file", "File ")) else None
+    return Result(id, Outcome.FAILED if has_failed else Outcome.SUCCEEDED, both_ends(output), is_new=is_new)
+
+
+FORMAT = CopilotFormat
