@@ -5,7 +5,7 @@ once, so the time is linear. A pattern is compiled only when the text holds one 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 REDACTED = "[redacted]"
@@ -17,6 +17,29 @@ ASSIGNS = (
 )
 PASSWORD = r"(?:pass(?:word|wd|phrase)|(?<=[_;])(?:pass|pwd)|\bpwd(?==))"
 KEY = r"(?:secret|token|credentials?|(?:api|access|account|app|auth|encryption|master|private|secret|signing)[ _-]?key)"
+# Looser names, and whatever syntax or phrase may join them to a value. The value must then look the part by itself.
+ANY_PASSWORD = (
+    r"(?:pass(?:word|wd|phrase|code|wort|in|out)|(?<![a-z])(?:store|key|ssh|require)?pass|(?<![a-z])pwd?|kennwort"
+    r"|mot de passe|contraseña|senha|wachtwoord|hasło|пароль"
+    r"|密码|密碼|パスワード|비밀번호|identified (?:with \w{1,30} )?by)"
+)
+ANY_KEY = (
+    r"(?:secret|token|credential|key|auth(?:orization)?(?![a-z])|cookie|sess(?:ion)?_?id|(?<![a-z])pat(?![a-z])"
+    r"|密钥|令牌|トークン|토큰|ключ|токен)"
+)
+PUBLIC_NAME = (
+    r"(?i)(?:cache|public|pub|publishable|primary|foreign|sort|partition|idempotency|lookup|row|object|host|dedup\w*"
+    r"|gpg|pgp|page|next|continuation|cursor|hot|mon|tur|request|issue|project)[ _-]?$"
+)
+NAME_END = r"(?:[_.-][a-z0-9]{1,12}+|(?-i:[A-Z][a-z]{1,12}+)){0,3}+s?\d{0,2}"
+JOINT = (
+    r"(?:[^\w\n]{0,4}(?:for|of|on|in|to|at|we|you|I|that|which|für|de)(?: [^\s,;]{1,40}+(?<!\.)){1,6}?"
+    r"(?= (?:is|was|ist)\b|:)"
+    r"|[^:=\n.]{0,40}?\)(?=[:=]| is)|(?: [^\s,;:]{1,20}+){1,3}(?=[:：])|:)??"
+    r"(?:[^\w.]{1,16}?(?:is|was|are|ist|est|es|now|still|just|be|set|changed|to|as|value|default|str|string|body|pass)\b){0,4}"
+    r"""(?:[\s"'`*|:=>,(\[\])}\\：＝→—–-]|[は是为는은]){1,16}+"""
+)
+LOOSE_VALUE = r"""(?P<secret>(?-i:(?!&\w{1,20}=)[^\s"'`,;\\|<>(){}\[\]\x80-\U0010ffff]){6,200}+)(?![(\[])"""
 PLACEHOLDER = (
     r"(?i)^(?:[<\[({]|%[(s]|%\w+%|\$(?:\d$|(?-i:[A-Z_][A-Z0-9_]*|[a-z_:A-Z]+)\W*$)|!!|your|x{3}|\*+$)|\.\.\.|…|\*\*\*|\$[{(]"
     r"|\{\{|<\w+>|redacted|placeholder|change[_-]?me|[_-]here$"
@@ -27,14 +50,30 @@ REFERENCE = (
     r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]+(?:\.[A-Za-z_]+\d?)+|[A-Za-z_][\w.:]*[(\[].*|(?:~|\.\.?|[A-Z]:)/.*"
     r"|/?(?:[a-z0-9_.:-]+/)+[\w.#-]*|[a-z]+://.*|(?:arn|env|file|vault):.*|\d{4}-\d\d-\d\d.*"
 )
+UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){4}[0-9a-f]{8}"
+RUN = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 TERM = (
     r"[A-Z]?[a-z]{1,15}(?:(?:[A-Z][a-z]{2,14})+\d?)?|[A-Z]{1,15}|\d{1,4}[a-z]{0,7}|"
     r"(?i:(?:aes|argon|base|ed|es|hs|k|md|oauth|pbkdf|ps|rs|rsa|s|sha|utf|uuidv?|v|x)\d{1,5}[a-z]{0,2}|1password|auth0)"
 )
 
 
+def _is_random(value: str) -> bool:
+    """Names are mostly made of runs that can be pronounced, however they are joined. Keys are not."""
+    runs = re.findall(RUN, value)
+    if re.fullmatch(r"[0-9a-fA-F-]{24,}", value) or any(len(run) > 20 and run.isalpha() for run in runs):
+        return len(set(value)) > 5
+    spoken = sum(len(run) for run in runs if re.fullmatch(r"(?i)(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,}", run))
+    pieces = len(re.findall(r"[A-Za-z0-9]+", value))
+    return len(runs) >= pieces + 3 and spoken < 0.6 * sum(map(len, runs))
+
+
 def _is_wording(value: str) -> bool:
-    return all(re.fullmatch(TERM, piece) for piece in re.findall(r"[^\s_./+=()-]+", value))
+    """A word, or words joined into a name. `hunter2` is none, while `ChaCha20-Poly1305` is."""
+    pieces, runs = re.findall(r"[^\s_./+=(),-]+", value), re.findall(RUN, value)
+    if len(pieces) > 1 and all(piece.isalnum() for piece in pieces):
+        return not any(map(_is_random, pieces)) and len(runs) <= 2.5 * len(pieces)
+    return all(re.fullmatch(TERM, piece) for piece in pieces)
 
 
 def _value_of(match: re.Match[str]) -> str:
@@ -43,9 +82,14 @@ def _value_of(match: re.Match[str]) -> str:
     return "" if re.search(PLACEHOLDER, match["secret"][:200]) or re.fullmatch(REFERENCE, value) else value
 
 
+def _context(match: re.Match[str]) -> str:
+    """The name of the value, with the word in front of it."""
+    return match.string[max(0, match.start() - 16) : match.start("secret")]
+
+
 def _is_token(match: re.Match[str]) -> bool:
     """`sk-learn-compatible-estimators` and `xoxb-your-bot-token` have a token's shape, but are words."""
-    return not re.fullmatch(r"[a-z]{1,15}(?:[_-](?:[a-z]{1,15}|[A-Z]{1,15}|v?\d{1,2})){2,}", match["secret"][:200])
+    return not re.fullmatch(r"[a-z]{1,15}(?:[_-](?:[a-z]{1,15}|[A-Z]{1,15}|v?\d{1,10})){2,}", match["secret"][:200])
 
 
 def _is_literal(match: re.Match[str]) -> bool:
@@ -56,6 +100,8 @@ def _is_password(match: re.Match[str]) -> bool:
     value = _value_of(match)
     if len(value) < 6 or " " in value or not re.search("[!-~]", value):
         return len(value) >= 16 and "=" in match["sign"] and "password" not in value.lower()
+    if re.search(r"(?i)(?:render|first|second|forward|backward|multi|single|one|two|test|by)_pass\b", _context(match)):
+        return False
     is_spelled_out = match["sign"] == "=" or (match["quote"] or "`") != "`"
     names_a_variable = re.fullmatch(r"(?i)[a-z_-]*(?:pass(?:word|wd)?|pwd?|hash(?:ed)?)", value)
     return (is_spelled_out and not names_a_variable) or value.isdigit() or not _is_wording(value.rstrip("!"))
@@ -64,9 +110,36 @@ def _is_password(match: re.Match[str]) -> bool:
 def _is_key(match: re.Match[str]) -> bool:
     value = _value_of(match)
     # In a sentence, a UUID called a token is far more often a request's id.
-    if re.fullmatch(r"(?i)token(?: is|:) (?:[0-9a-f]{8}(?:-[0-9a-f]{4}){4}[0-9a-f]{8})\W*", match[0]):
+    if re.fullmatch(rf"(?i)token(?: is|:) {UUID}\W*", match[0]):
         return False
-    return bool(re.fullmatch(r"(?a)[\w./+=-]{10,}|(?=.*\d)[!-~]{10,}", value)) and not _is_wording(value)
+    return bool(re.fullmatch(r"(?a)[\w./+=-]{10,}|(?=.*\d)[!-~]{10,}", value)) and not _is_name(value)
+
+
+def _is_name(value: str) -> bool:
+    return _is_wording(value) or (bool(re.fullmatch(r"(?:[A-Z]?[a-z]{3,}|V\d){3,}", value)) and not _is_random(value))
+
+
+def _looks_like_password(match: re.Match[str]) -> bool:
+    value = _value_of(match).rstrip("!")
+    if re.fullmatch(
+        r"[0-9a-f]{7,12}|[0-9a-f]{40}|[\w.+-]+@[\w-]+\.[a-z.]+|[\w.*/-]*(?:[:=#][\w.*/-]*|\*[\w.*/-]*)+", value
+    ):
+        # A commit, an address, a setting or a glob, unless a part of it is random.
+        return not re.fullmatch("[0-9a-f]+", value) and any(map(_is_random, re.split(r"[\W_]", value)))
+    is_mixed = re.search("[A-Za-z]", value) and re.search(r"\d|[A-Za-z][!@#$%^&*]+[A-Za-z]", value)
+    return len(value) >= 6 and bool(is_mixed or _is_random(value)) and not _is_name(value)
+
+
+def _looks_like_key(match: re.Match[str]) -> bool:
+    value = _value_of(match)
+    name = match.string[max(0, match.start() - 16) : match.start()]
+    joint = match.string[match.start() : match.start("secret")]
+    if re.search(PUBLIC_NAME, name) or re.search(
+        r"(?i)(?<!session)[_ -](?:id|name|hash|sha|fingerprint|commit)\b", joint
+    ):
+        return False
+    is_uuid = re.fullmatch(UUID, value)
+    return len(value) >= 16 and _is_random(value) and not (is_uuid and "=" not in joint)
 
 
 class Shape(NamedTuple):
@@ -114,19 +187,24 @@ SHAPES = (
         r"|(?:sntrys_|ATATT3|tskey-)[\w=-]{30,}",
     ),
     _token("a JSON Web Token", "eyj", r"(?<![_-])eyJ[\w-]{8,2000}+\.[\w-]{8,}+\.[\w-]*"),
-    Shape("a password in a URL", "://", r"://[^\s/:@]{0,100}+:(?!\d+[?#,\"])(?P<secret>[^\s/]{1,200})@", _is_literal),
+    Shape(
+        "a password in a URL",
+        "://",
+        r"://[^\s/:@]{0,100}+:(?!\d+[?#,\"]|(?:80|443|22|[3-9]\d{3})@)(?P<secret>[^\s/]{1,200})@",
+        _is_literal,
+    ),
     Shape("a token in a URL", "://", r"https?://(?P<secret>[A-Za-z0-9]{32,200}+)@(?![\w.]*sentry)"),
     Shape("a signed URL", "sig= signature=", rf"(?i)[?&](?:sig|x-amz-signature|x-goog-signature)={VALUE}", _is_literal),
     Shape(
         "a password in a command",
         "curl",
-        r"""curl [^\n]{0,200}?(?<= )(?:-u|--user)[ =]["']?[^\s:]{1,100}+:(?P<secret>[^\s"'`]{4,})""",
+        r"""curl (?:[^\n;|]|\\\n){0,200}?(?<= )(?:-u|--user)[ =]["']?(?!\d+:\d+\b)[^\s:]{1,100}+:(?P<secret>[^\s"'`]{4,})""",
         _is_literal,
     ),
     Shape(
         "a password in a command",
         "mysql sshpass",
-        r"""(?:mysql[a-z]{0,5} [^\n]{0,200}?(?<= )-p|sshpass -p ?)["']?(?P<secret>[^\s"'`]{4,})""",
+        r"""(?:mysql[a-z]{0,5} (?:-\S{1,60}+ (?:[^\s-]\S{0,60}+ )?|\w{1,40}+ (?=-)){0,8}?-p(?!\d+:\d)|sshpass -p ?)["']?(?P<secret>[^\s"'`]{4,})""",
         _is_literal,
     ),
     Shape(
@@ -143,6 +221,47 @@ SHAPES = (
     Shape("a password", "-pass", f"--[a-z]{{1,12}}-{PASSWORD}(?P<sign> )(?!-){VALUE}", _is_password),
     Shape("a key or token", "secret token key credential", f"(?i){KEY}(?:_base)?{ASSIGNS}{VALUE}", _is_key),
     Shape("a key or token", "secret token key", f"--(?:[a-z]{{1,12}}-)?{KEY} (?!-){VALUE}", _is_key),
+    Shape(
+        "a password",
+        "pass pw kennwort contraseña senha wachtwoord hasło пароль 密 パスワード 비밀번호 identified",
+        f"(?i){ANY_PASSWORD}(?={NAME_END}{JOINT}{LOOSE_VALUE})",
+        _looks_like_password,
+    ),
+    Shape(
+        "a key or token",
+        "secret token credential key auth cookie sess pat 密钥 令牌 トークン 토큰 ключ токен",
+        rf"(?i){ANY_KEY}(?={NAME_END}{JOINT}(?:[a-z_.]{{1,20}}=(?=\w))?{LOOSE_VALUE})",
+        _looks_like_key,
+    ),
+    # A password has no name of its own when it follows the user's.
+    Shape(
+        "a password in a command",
+        "-u -d",
+        r"""(?<!\S)(?:-[uUD]|--user(?:name)?)[ =]?["']?[\w.@=,\\-]{1,80}+["']?"""
+        rf"""(?:[:%]|(?: \S{{1,60}}+){{0,4}}? -[pPw] ?["']?){LOOSE_VALUE}""",
+        _looks_like_password,
+    ),
+    Shape(
+        "a password",
+        "auth login log sign cred connect",
+        r"(?i)(?:auth|log[ -]?in|sign[ -]?in|cred(?:ential)?s?|connect)\w{0,12}+(?: (?:is|are|as|with))?[ =:(\[]{1,4}+"
+        rf"""["'`]?[\w.@-]{{1,60}}+(?:["'], ?["']|`? ?/ ?`?|:){LOOSE_VALUE}""",
+        _looks_like_password,
+    ),
+    Shape(
+        "a password in a URL",
+        "@tcp( @unix(",
+        r"(?<=\w):(?P<secret>[^\s:/]{1,100})@(?:tcp|unix)\(",
+        _is_literal,
+    ),
+    Shape(
+        "a password in a command",
+        "passw sudo",
+        r"""(?:(?:echo|printf) ["']?(?:\w{1,30}:)?"""
+        r"""(?=[^\n|]{1,100}\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,100}--password-stdin))"""
+        rf"""|htpasswd -\w{{0,4}}b\w{{0,4}} (?:\S{{1,100}}+ ){{1,2}}["']?){LOOSE_VALUE}""",
+        _looks_like_password,
+    ),
 )
 HINTS = [(hint, shape) for shape in SHAPES for hint in shape.hints.split()]
 
@@ -159,10 +278,21 @@ def find_secret(text: str) -> str:
     return next((kind for kind, _ in _secrets_in(text)), "")
 
 
-def redact(text: str) -> str:
+def _masked(text: str, spans: Iterable[tuple[int, int]]) -> str:
     pieces, done = [], 0
-    for start, end in sorted(span for _, span in _secrets_in(text)):
+    for start, end in sorted(spans):
         if start >= done:
             pieces += [text[done:start], REDACTED]
         done = max(done, end)
     return "".join(pieces) + text[done:]
+
+
+def redact(text: str) -> str:
+    return _masked(text, (span for _, span in _secrets_in(text)))
+
+
+def redact_mined(text: str) -> str:
+    """Also masks whatever looks random. Nobody asked to keep a mined command, so losing an id costs little."""
+    text = redact(text)
+    words = re.finditer(rf"{UUID}|[A-Za-z0-9][A-Za-z0-9+!@#%^]{{9,}}+=*", text)
+    return _masked(text, (word.span() for word in words if _is_random(word[0][:200])))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.text.secrets import REDACTED, find_secret, redact
+from recall.text.secrets import REDACTED, find_secret, redact, redact_mined
 
 
 def noise(length):
@@ -58,6 +58,19 @@ SECRETS = [
     ("a key or token", "api_key: {}", "0123456789abcdef" * 2),
     ("a key or token", "The API key is {}", noise(24)),
     ("a key or token", "deploy --auth-token {}", noise(24)),
+    ("a password", "The password for the old reporting server is {}", "Autumn" + "2031"),
+    ("a password", "Sign in with the password `{}` on staging", noise(10)),
+    ("a password", "CREATE USER app IDENTIFIED BY '{}'", noise(10)),
+    ("a password", "SMTP_PW_EU: {}", noise(10)),
+    ("a password", "密码：{}", noise(10)),
+    ("a password", "The test login is admin / {}", noise(10)),
+    ("a password", "client.login('ann', '{}')", noise(10)),
+    ("a password in a command", "sqlcmd -U sa -S db -P {}", noise(10)),
+    ("a password in a command", "echo {} | sudo -S true", noise(10)),
+    ("a password in a URL", "root:{}@tcp(db)/shop", noise(10)),
+    ("a key or token", "MAPS_KEY={}", noise(24)),
+    ("a key or token", "config.set('token', '{}')", noise(24)),
+    ("a key or token", "Set-Cookie: sid={}; Secure", noise(24)),
 ]
 HARMLESS = [
     "**Password:** required. **Token:** see Vault. <password>${env.PASSWORD}</password>",
@@ -83,6 +96,10 @@ HARMLESS = [
     "Send the password to admin@example.com. The password is 加密存储的在数据库里面",
     "password=$1 and password=$db_password, and password=%DB_PASS% or password=%(password)s",
     "The password is `required` and the token is 256-bit.",
+    "The cache key is 9fceb02d0ae598e95dc970b74767f19372d61af8, and the signing key is RSA-PSS-SHA384.",
+    "The token bug was fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8; see the password reset_v2 flow.",
+    "secret: PaymentsGatewayV3Staging, password: max_length=128, forward_pass=enabled",
+    "Run docker run -u 1000:1000 -p 8080:8080 mysql:8 and git log -u -p 9fceb02d",
 ]
 
 
@@ -111,3 +128,9 @@ def test_a_secret_is_found_after_much_that_nearly_is_one(piece):
 @given(st.lists(st.sampled_from([frame.format(secret) for _, frame, secret in SECRETS] + HARMLESS), max_size=4))
 def test_redacted_text_holds_no_secret(lines):
     assert find_secret(redact("\n".join(lines))) == ""
+
+
+def test_a_mined_command_also_loses_whatever_looks_random():
+    plain = "python3.12 src/components/UserProfile2.tsx --target x86_64-unknown-linux-gnu node@20.11.1 --with "
+    assert redact(plain + noise(14)) == plain + noise(14)
+    assert redact_mined(plain + noise(14)) == plain + REDACTED
