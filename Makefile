@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 HOST_VERSION := 2.1.358
 
-.PHONY: install demo dashboard test lint bench soak fuzz index host model lock example
+.PHONY: install demo dashboard test quick lint bench soak fuzz index host hosts model lock example
 
 install: .venv/installed
 
@@ -25,10 +25,14 @@ dashboard: install
 test: install host model
 	$(BIN)/python -m pytest -n auto
 
+quick: install
+	$(BIN)/python -m pytest -n auto -m "not slow"
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: install model
 	$(BIN)/python -m bench
@@ -39,13 +43,19 @@ soak: install
 FUZZ_SECONDS ?= 180
 fuzz: install
 	$(BIN)/python -m pip install --quiet atheris
-	for parser in shell tsv index transcript markdown; do $(BIN)/python -m tests.fuzz $$parser $(FUZZ_SECONDS) || exit; done
+	for parser in shell condition tsv index transcript markdown; do $(BIN)/python -m tests.fuzz $$parser $(FUZZ_SECONDS) || exit; done
 
 # The real Claude Code, for tests/real_host. Where it cannot be had, those tests skip and say why.
 host:
 	@test -e .host/$(HOST_VERSION) || ! command -v npm >/dev/null || test "$$(uname)" != Linux || \
 	  { npm install --prefix .host --silent --no-save --ignore-scripts @anthropic-ai/claude-code@$(HOST_VERSION) \
 	    && touch .host/$(HOST_VERSION); } || echo "Claude Code could not be installed."
+
+# The other four hosts, for tests/other_hosts. They take over 1 GB, so `make test` skips those that are absent.
+OTHER_HOSTS := @openai/codex@0.177.3 @google/gemini-cli@0.72.0 @github/copilot@1.0.102 opencode-ai@1.19.5
+hosts: host
+	@test "$$(cat .host/others/versions 2>/dev/null)" = "$(OTHER_HOSTS)" || \
+	  { npm install --prefix .host/others --silent --no-save $(OTHER_HOSTS) && echo "$(OTHER_HOSTS)" > .host/others/versions; }
 
 # The embedding model, for the tests of hybrid search. Where it cannot be had, they skip and say why.
 model: install

@@ -19,7 +19,7 @@ def scratch_home(tmp_path, monkeypatch):
     for name in [
         name
         for name in os.environ
-        if name.startswith(("CLAUDE", "GIT_", "XDG_"))
+        if name.startswith(("CLAUDE", "CODEX_", "COPILOT_", "GEMINI_", "OPENCODE_", "GIT_", "XDG_"))
         or name.endswith(("RECALL_OFF", "RECALL_HOME"))
         or name in ELSEWHERE
     ]:
@@ -34,3 +34,20 @@ def scratch_home(tmp_path, monkeypatch):
 @pytest.fixture
 def world(tmp_path, scratch_home):
     return World(tmp_path)
+
+
+# `make quick` runs the rest: what needs no host, browser, server or install, and starts few processes.
+SLOW_PATHS = (
+    "real_host/", "other_hosts/", "ui/", "server/", "setup/", "memory/team/", "memory/transfer/", "cli/",
+    "test_installs", "test_plugin", "test_docs", "test_fuzz", "test_durability", "test_embedding",
+    "test_fetching", "test_vectors", "tree_sitter", "test_precision", "test_real_files",
+    "events/test_faults", "events/test_memories", "test_released",
+)  # fmt: skip
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        variants = getattr(item, "callspec", None)
+        needs_a_server = variants and {"postgres", "resident"} & set(map(str, variants.params.values()))
+        if needs_a_server or any(part in item.nodeid.partition("::")[0] for part in SLOW_PATHS):
+            item.add_marker(pytest.mark.slow)

@@ -15,15 +15,20 @@ if __name__ == "__main__":
 
     atheris.instrument_imports(include=["recall"]).__enter__()
 
-from bench.precision import index_of, matching, rules_in
+from bench.precision import NOWHERE, index_of, matching, rules_in
 from recall.hosts.transcripts import Reader
 from recall.matching.compiler import UnusablePatternError, anchors_of, compile_index
 from recall.matching.index import Index
 from recall.matching.shell.commands import Script
+from recall.matching.shell.files import files_read, files_written
 from recall.matching.shell.programs import Programs
+from recall.matching.shell.steps import steps_of
 from recall.problems import RecallError
 from recall.project.files import decode
+from recall.rules.steps import Step, play
 from recall.sources.derive.repository import Sample
+from recall.sources.flaws import flaws_of
+from recall.sources.gate import usable_rule
 from recall.sources.markdown.discovery import SourceFile
 from recall.sources.reading import read_file
 from tests import transcripts
@@ -52,7 +57,24 @@ def shell(data):
     for tool in ("Bash", "PowerShell"):
         script = Script(text, Programs([]), tool == "PowerShell")
         assert all(isinstance(command.text, str) for command in script.commands)
+        for step in steps_of(script, "/project"):
+            files_written(step), files_read(step), step.checkout()
         matching(starter_index(), {"tool_name": tool, "tool_input": {"command": text}})
+
+
+def condition(data):
+    try:
+        rule = usable_rule(
+            {"pattern": "*", "on": "path", "rule": "?", "only_if": data.decode(errors="replace")}, Programs([])
+        )
+    except RecallError:
+        return
+    list(flaws_of(rule, []))
+    play(
+        NOWHERE,
+        index_of([rule]),
+        [Step("prompt", "go"), Step("command", "cd a && sed -i s/a/b/ b.py"), Step("path", "a.py")],
+    )
 
 
 def tsv(data):
@@ -98,6 +120,10 @@ def seeds():
             b"a=1 sudo -u x env git -C b push -f | xargs -n1 sh -c 'rm -rf \"$1\"' >x 2>&1 &",
             b'cat <<-E | bash\n$(git add -A) `ls` ${a:-$((1+2))}\nE\nf() { case $a in b) eval "c";; esac; }',
             b"for a in <(b); do [[ $a ]] && find . -exec rm {} \\; ; done; & { git push } <# c #> @'\nx\n'@ $'\\x41'",
+        ],
+        condition: [
+            b'not ran npm run check|"a|b" 3 times since edited *.{ts,tsx} and said "x and y" this turn',
+            b"not new and branch main|rel/* and cwd web/** and subagent a and arg a.b DROP and failed Edit",
         ],
         tsv: [STARTER[:1500], b'pattern,rule,on,paths\n"a+(b|c)",r,"regex,content","{a,b}/**/[!x]?"\n'],
         index: [compile_index([(rule, anchors_of(rule, Programs([]))) for rule in rules])],

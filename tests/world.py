@@ -114,6 +114,25 @@ class World:
             "Edit", {"file_path": str(self.project / path), "old_string": old, "new_string": new}, **fields
         )
 
+    def finish(self, name, tool_input, failed=False, **fields):
+        result = {"error": "Exit code 1"} if failed else {"tool_response": {"stdout": ""}}
+        event = "PostToolUseFailure" if failed else "PostToolUse"
+        return self.event(event, tool_name=name, tool_input=tool_input, **(result | fields))
+
+    def ran(self, command, **fields):
+        return self.finish("Bash", {"command": command}, **fields)
+
+    def edited(self, path, **fields):
+        return self.finish(
+            "Edit", {"file_path": str(self.project / path), "old_string": "a", "new_string": "b"}, **fields
+        )
+
+    def prompt(self, text, **fields):
+        return self.event("UserPromptSubmit", prompt=text, **fields)
+
+    def stop(self, reply="Done.", **fields):
+        return self.event("SubagentStop" if "agent_id" in fields else "Stop", last_assistant_message=reply, **fields)
+
     def start(self, source="startup", **fields):
         return self.event("SessionStart", source=source, **fields)
 

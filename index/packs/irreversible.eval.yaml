@@ -120,3 +120,26 @@ cases:
       - git commit -m "Stop using git reset --hard"
       - grep -r "terraform destroy" docs
       - { file: notes.md, content: git push --force }
+  - mode: pause
+    fires:
+      - tofu destroy
+      - terragrunt destroy
+      - tofu apply -destroy
+      - podman volume rm data
+      - podman volume prune
+      - podman system prune --volumes
+      - podman compose down -v
+      - kubectl delete namespaces prod
+      - kubectl delete namespace/prod
+      - kubectl delete ns/prod
+      - kubectl delete ns prod --dry-run=none
+      - kubectl delete pvc/data
+      - kubectl delete persistentvolumeclaim data
+      - kubectl delete pv data
+      - kubectl delete pv/data
+      - [git reset --hard, git reset --hard, git reset --hard HEAD~1]
+    silent:
+      - git stash drop --help
+      - git restore --stage .
+      - kubectl delete ns/prod --dry-run=client
+      - kubectl delete pod/nsq

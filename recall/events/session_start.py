@@ -13,7 +13,7 @@ from recall.session.ledger import Ledger
 from recall.session.sight import history_name
 
 _ANNOUNCED_PINS = "announced-pins"
-_PIN_LENGTH_SHOWN = 120
+_PIN_LENGTH_SHOWN, _PINS_NAMED = 120, 3
 _SECONDS_TO_BUILD = 3
 
 
@@ -48,7 +48,10 @@ def restart_context(project: Project, event: Event, index: Index | None, source:
     """Re-arm what the model has lost, and return the lessons to restate. None for the twin of an event."""
     with project.state.lock():
         ledger = Ledger(project.state, event)
-        if ledger.is_twin(event):
+        is_twin = ledger.is_twin(event, any_wiring=bool(event.prompt_id) and not ledger.shown)
+        if not is_twin or source == "compact":
+            _restart_history(project, event, index, source)
+        if is_twin:
             return None
         # Calls that name no session share one ledger, which a new session must not inherit.
         is_lost = source in ("compact", "clear") or (source == "startup" and not event.session_id and ledger.fired)
@@ -57,7 +60,6 @@ def restart_context(project: Project, event: Event, index: Index | None, source:
         elif source not in ("resume", "fork"):
             ledger.cards, ledger.prompts = [], 0
         ledger.save()
-        _restart_history(project, event, index, source)
     for other in entered_projects(project, event) if is_lost else ():
         other.state.remove(f"{SESSIONS}/{history_name(event)}")
     return ledger.fired if is_lost else []
@@ -121,9 +123,12 @@ def _new_pins(project: Project, cards: card_text.Context) -> list[str]:
     state = project.user_home.state
     announced = state.read(_ANNOUNCED_PINS).decode(errors="replace") if cards.pins else ""
     new = {mark: pin for pin in cards.pins if (mark := digest(pin.id, pin.content)) not in announced}
-    if new:
+    if not new:
+        return []
+    try:
         state.append(_ANNOUNCED_PINS, "".join(f"{mark}\n" for mark in new).encode())
-    return [
-        f"new pin: “{wording.inert(pin.content, _PIN_LENGTH_SHOWN)}” (`recall memory unpin {pin.id}` undoes it)"
-        for pin in new.values()
-    ]
+    except OSError:
+        pass  # They are then named again, which is better than never.
+    named = [f"“{wording.inert(pin.content, _PIN_LENGTH_SHOWN)}” ({pin.id})" for pin in new.values()][:_PINS_NAMED]
+    more = f" and {len(new) - len(named)} more" if len(new) > len(named) else ""
+    return [f"newly pinned: {', '.join(named)}{more}; `recall memory unpin ID` undoes that"]

@@ -69,6 +69,8 @@ class Event:
 
     host = session_id = agent_id = agent_type = call_id = prompt_id = ""
     cwd = launch_folder = transcript_path = ""
+    plugin = ""
+    """The folder of the plugin through which it came, if it did."""
     source = ""
     """Why a context starts: startup, resume, clear, compact or fork."""
     tool = ""
@@ -212,7 +214,7 @@ class Host:
     """
 
     name = title = ""
-    project_variable = session_variable = ""
+    project_variable = session_variable = plugin_variable = ""
     kind_names: "dict[str, str]" = {}  # noqa: RUF012
     """The host's own name for each kind of event, where it has another."""
     defers_notes = False
@@ -239,7 +241,7 @@ class Host:
         event.cwd, event.transcript_path = (
             text_of(fields, name)[:_MAX_PATH_LENGTH].replace("\0", "") for name in ("cwd", "transcript_path")
         )
-        event.input = part_of(fields, "tool_input")
+        event.input, event.plugin = part_of(fields, "tool_input"), os.environ.get(self.plugin_variable, "")
         if event.kind == PROMPT:
             from recall.hosts.prompts import typed_words
 

@@ -55,7 +55,7 @@ def unreachable_rules(
 
 def problems_of(rules: Sequence[tuple[Rule, str, int]], matchers: Sequence[tuple[str, str]]) -> list[Problem]:
     return [
-        Problem(file, line, f"the wiring cannot reach this rule: no hook runs for {what}. Run `recall init`")
+        Problem(file, line, f"the wiring cannot reach {rule.pattern!r}: no hook runs for {what}. Run `recall init`")
         for rule, file, line in (rules if matchers else ())
         for what in _missing(rule, tuple(matchers))
     ]

@@ -19,6 +19,7 @@ _ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932", "gb18030", "cp949"
 )  # fmt: skip
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
+_NOT_TEXT = "it is not text that recall can read; save it as UTF-8, and a workbook as tab-separated text"
 _SAVE_AS_UTF_8 = "save it as UTF-8 and try again"
 
 
@@ -68,9 +69,9 @@ def decode(data: bytes) -> TextFile:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise RecallError(f"it is not text in an encoding that recall knows; {_SAVE_AS_UTF_8}") from error
+        raise RecallError(_NOT_TEXT) from error
     if text[:200].rstrip("\0").count("\0") > 2:
-        raise RecallError("it is not text; if it is a workbook, save it as tab-separated text")
+        raise RecallError(_NOT_TEXT)
     return TextFile(text.rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding, data)
 
 

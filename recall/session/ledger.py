@@ -70,10 +70,9 @@ class Ledger(SessionFile):
         for match in matches:
             self._rearm(match, retry)
         paused = self.awaited.pop(retry, {"id": "", "slots": []})
-        self.pauses.update(dict.fromkeys(paused["slots"], MAX_PAUSES))
-        pausing = [
-            match for match in matches if match.pauses and may_pause and self.pauses.get(slot_of(match), 0) < MAX_PAUSES
-        ]
+        self.pauses.update({slot: MAX_PAUSES for slot in paused["slots"] if slot in self.pauses})
+        spent = {*paused["slots"], *(slot for slot, count in self.pauses.items() if count >= MAX_PAUSES)}
+        pausing = [match for match in matches if match.pauses and may_pause and slot_of(match) not in spent]
         self._follow_up([match for match in matches if match not in pausing], paused)
         chosen = self._spend(pausing, matches)
         if pausing:

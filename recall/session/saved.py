@@ -35,7 +35,7 @@ class SessionFile:
                 self._state.write(self._name, data)
                 self._saved = data
 
-    def is_twin(self, event: Event, purpose: str = "") -> bool:
+    def is_twin(self, event: Event, purpose: str = "", any_wiring: bool = False) -> bool:
         """Whether hooks that are wired twice have just brought this very event.
 
         One without an id is known by coming again soon, through other wiring.
@@ -46,9 +46,9 @@ class SessionFile:
         key = digest(
             purpose, id or "\0".join([event.kind, event.source, event.prompt_id, event.text, event.retry_key()])
         )
-        wiring, now = digest(*sys.orig_argv)[:6], int(time.time())
+        wiring, now = digest(event.plugin, *sys.orig_argv)[:6], int(time.time())
         earlier = self.deliveries.get(key)
-        if earlier and (id or (earlier[0] != wiring and now - earlier[1] < _TWIN_SECONDS)):
+        if earlier and (id or ((any_wiring or earlier[0] != wiring) and now - earlier[1] < _TWIN_SECONDS)):
             return True
         self.deliveries.pop(key, None)
         self.deliveries = latest(self.deliveries | {key: [wiring, now]}, _REMEMBERED_DELIVERIES)

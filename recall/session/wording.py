@@ -22,7 +22,7 @@ _OPENINGS = {
     **dict.fromkeys(base.CALL_ENDS, "RECALL — this error has a known fix:"),
     **dict.fromkeys(base.STOPS, "RECALL — before you finish: a lesson on record applies. Act on it, or say why not:"),
 }
-_HOMES = {PROJECT_HOME: " [from this project's files]", USER_HOME: " [from the user's own files]"}
+_HOMES = {PROJECT_HOME: "[this project's] ", USER_HOME: "[the user's own] "}
 
 
 def note(event: str, rules: list[Rule], reasons: list[str] | None = None) -> str:
@@ -63,7 +63,7 @@ def _lesson(rule: Rule, reason: str = "") -> str:
     if rule.on == "keywords" and POSSIBLY_RELATED not in rule.kind:
         labels.append(POSSIBLY_RELATED)
     label = ", ".join(filter(None, labels))
-    line = f"- “{inert(rule.rule, MAX_RULE_LENGTH)}”" + (f" ({label})" if label else "") + _HOMES.get(rule.home, "")
+    line = f"- {_HOMES.get(rule.home, '')}“{inert(rule.rule, MAX_RULE_LENGTH)}”" + (f" ({label})" if label else "")
     return f"{line}\n  Why now: {inert(' '.join(reason.split()), _MAX_REASON_LENGTH)}." if reason else line
 
 

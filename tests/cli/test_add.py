@@ -39,7 +39,14 @@ def test_every_cell_can_be_given_and_stays_text(world):
     }
     world.cli("add", "#pragma", 'Two\tparts,\n"quoted".', *(f"--{name}={value}" for name, value in cells.items()))
     (rule,) = world.cli_json("list")
-    assert rule == {"pattern": "#pragma", "rule": 'Two parts, "quoted".', "id": rule["id"], **cells}
+    assert rule == {
+        "pattern": "#pragma",
+        "rule": 'Two parts, "quoted".',
+        "id": rule["id"],
+        "only_if": "",
+        "rearm": "",
+        **cells,
+    }
     assert pause_in(world.edit("a.h", "", "#pragma once"))
 
 
@@ -57,10 +64,10 @@ def test_the_file_keeps_its_comments_order_encoding_and_line_ends(world, encodin
     assert world.index.read_bytes() == expected.encode(encoding)
 
 
-def test_text_that_the_encoding_cannot_hold_is_not_lost(world):
-    write(world.index, row("café").encode("cp1252"))
-    world.cli("add", "数据库", "Careful.")
-    assert [rule["pattern"] for rule in world.cli_json("list")] == ["café", "数据库"]
+def test_text_that_the_encoding_cannot_hold_is_refused_with_the_remedy(world):
+    saved = write(world.index, row("café").encode("cp1252")).read_bytes()
+    assert "save it as UTF-8" in world.cli("add", "数据库", "Careful.", status=1)
+    assert world.index.read_bytes() == saved
 
 
 def test_a_twin_is_refused_and_a_second_lesson_gets_its_own_id(world):

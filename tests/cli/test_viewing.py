@@ -10,7 +10,9 @@ def test_list_gives_every_cell_as_a_string(world):
     world.rules(row("a", id="one"), row("b", id="two"))
     world.config("mute: [two]")
     expected = {"pattern": "a", "kind": "mistake", "source": "notes.md", "rule": "The lesson.", "on": "any"}
-    assert world.cli_json("list") == [{**expected, "unless": "", "paths": "", "mode": "note", "id": "one"}]
+    assert world.cli_json("list") == [
+        {**expected, "unless": "", "paths": "", "mode": "note", "id": "one", "only_if": "", "rearm": ""}
+    ]
     assert "1 muted rule" in world.cli("list")
     assert [rule["id"] for rule in world.cli_json("list", "--muted")] == ["two"]
 

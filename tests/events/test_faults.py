@@ -161,7 +161,9 @@ def test_an_unexpected_error_is_recorded_without_its_message(world, monkeypatch)
     assert "hunter2" not in (world.state / "faults.jsonl").read_text()
 
 
-@pytest.mark.parametrize("broken", [None, "recall/hook.py", "recall/events/dispatch.py", "recall/cache.py"])
+@pytest.mark.parametrize(
+    "broken", [None, "recall/hook.py", "recall/events/dispatch.py", "recall/matching/index_file.py"]
+)
 def test_a_removed_or_broken_install_fails_open(world, broken):
     copy = world.folder / "install"
     if broken:

@@ -115,6 +115,6 @@ def test_logs_and_session_files_stay_under_their_caps(world, monkeypatch):
             assert "RECALL" in respond("pre_tool_use", world.payload("PreToolUse", **call))
     logs, sessions = list(world.state.glob("recall-log*")), list(world.state.glob("sessions/*"))
     assert [path.stat().st_size <= 20_000 for path in logs] == [True, True]
-    assert len(sessions) == 11
+    assert len(sessions) == 10
     assert max(path.stat().st_size for path in sessions) < 300 * 16 + REMEMBERED_CALLS * 24 + 200
     assert world.cli_json("log")[-1]["rule"] == "Lesson 299."

@@ -29,7 +29,8 @@ def test_pins_lead_hot_cards_in_every_new_context(memory, world):
     saved(memory, "Another project's pin.", pinned=True, project="elsewhere")
     replies = [world.start(), world.start("compact"), world.event("SubagentStart", agent_id="a")]
     assert [re.findall("“(.*)”", note_in(reply)) for reply in replies] == [[PIN, CARD]] * 3
-    assert replies[0]["systemMessage"] == "recall: 0 rules active | 2 memories loaded"
+    assert replies[0]["systemMessage"].startswith(f"recall: 0 rules active | 2 memories loaded | newly pinned: “{PIN}”")
+    assert world.start(session_id="later")["systemMessage"] == "recall: 0 rules active | 2 memories loaded"
     assert replies[2]["hookSpecificOutput"]["hookEventName"] == "SubagentStart"
 
 

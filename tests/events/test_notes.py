@@ -98,6 +98,7 @@ def test_the_log_holds_the_lesson_and_nothing_of_the_call(world):
     assert entry.pop("revision")
     assert (entry.pop("characters"), entry.pop("folder")) == (len(note), str(world.project))
     assert entry == {
+        "host": "claude",
         "session_id": "s1", "agent_id": "a1", "context": 0, "tool_use_id": "t1", "event": "PreToolUse", "tool": "Bash",
         "id": "mine", "pattern": "curl", "kind": "mistake", "source": "notes.md", "rule": "The lesson.", "mode": "note",
     }  # fmt: skip

@@ -221,7 +221,7 @@ def test_unless_looks_at_the_one_command(pattern, unless, cancelled, stands):
         ("doppler run", "doppler run --project web -- git push -f"),
         ("chronic", "chronic git push -f -- origin"),
         ("dotenv -e", "dotenv -e .env git push -f"),
-        ("conda run", "conda run -n web git push -f"),
+        ("nix run", "nix run git push -f"),
     ],
 )
 def test_the_config_can_add_wrappers(wrapper, command):

@@ -129,5 +129,8 @@ def test_re2_is_loaded_only_for_a_candidate(world):
 
 @pytest.mark.parametrize(("pattern", "status"), [("^(Glob|Grep)$", 1), ("^mcp__.*_delete$", 0), ("^WebF", 0)])
 def test_a_tool_regex_must_be_in_reach_of_the_wiring(world, pattern, status):
+    world.cli("init")
     world.rules(row(pattern, on="regex,tool"))
     world.cli("build", status=status)
+    world.cli("init")
+    world.cli("build")

@@ -78,7 +78,9 @@ def test_windows_paths():
     assert not fires("App/**", "path", payload)
 
 
-@pytest.mark.parametrize("tool", ["Read", "Glob", "Grep", "TodoWrite", "ToolSearch", "NotebookRead", "mcp__db__query"])
+@pytest.mark.parametrize(
+    "tool", ["Read", "Glob", "Grep", "TodoWrite", "ToolSearch", "NotebookRead", "mcp__recall__memory_store"]
+)
 def test_quiet_tools_fire_only_when_asked_for(tool):
     payload = call(tool, file_path="/project/secret", pattern="secret", prompt="secret", command="secret")
     assert not fires("secret", "any,command,content,path", payload)

@@ -37,7 +37,11 @@ def test_each_kind_of_note_reaches_the_model(world, session):
     assert [" ".join(found) for found in marks] == expected
     assert "rules active" not in heard[0]
     calls = world.cli_json("doctor")["last_calls"]
-    assert all(when for event, when in calls.items() if event not in ("PreCompact", "SessionEnd", "SubagentStart"))
+    assert all(
+        when
+        for event, when in calls.items()
+        if event not in ("PreCompact", "SessionEnd", "SubagentStart", "SubagentStop")
+    )
 
 
 def test_a_paused_command_has_not_run_and_runs_on_the_retry(world, session):

@@ -101,10 +101,10 @@ def test_sound_rules_pass(world, rows):
 
 
 def test_the_command(world):
-    world.rules(row("verify=False"), row("Grep", on="tool"))
+    world.rules(row("verify=False"), row("npm", on="command", paths="web/**"))
     world.user_rules(row("rm"))
     assert "fix: " in world.cli("lint", status=1)
     assert [finding["check"] for finding in world.cli_json("lint")["findings"]] == ["dead", "broad", "command"]
     world.cli("lint", "--no-user", "--skip", "dead")
-    world.config("tools: [Grep]")
+    world.rules(row("verify=False"), row("Grep", on="tool"))
     assert "No findings in 2 rules." in world.cli("lint", "--no-user")

@@ -83,7 +83,7 @@ def test_resident_takes_calls_and_prompts_and_plain_init_gives_them_back(world):
     assert "the resident hook shows no lesson" in world.cli("init", "--resident")
     entries = {event: group["hooks"][0] for event, (group,) in settings(world)["hooks"].items()}
     resident = [event for event, hook in entries.items() if hook["type"] == "mcp_tool"]
-    assert resident == ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"]
+    assert resident == ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "Stop", "SubagentStop"]
     assert all(hook["timeout"] for hook in entries.values())
     assert "the resident hook gets no answer" in world.cli("doctor", status=1)
     world.cli("init")

@@ -13,6 +13,7 @@ _CUT_OUTPUT_READ = 30_000
 class ClaudeCode(Host):
     name, title = "claude", "Claude Code"
     project_variable, session_variable = "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_SESSION_ID"
+    plugin_variable = "CLAUDE_PLUGIN_ROOT"
 
     def parse(self, fields: "Fields", kinds: tuple[str, ...]) -> Event:
         event = self.common_event(fields, kinds)

@@ -5,7 +5,6 @@ from recall.matching.shell.lexer import (
     KEYWORDS,
     SUBSHELL,
     Budget,
-    Flow,
     SimpleCommand,
     UnparsableError,
     is_assignment,
@@ -41,7 +40,7 @@ class Script:
         self.programs = programs
         self.commands: list[Command] = []
         self.flow: list[Command | str] = []
-        """The commands among their operators and brackets, as in `lexer.Flow`."""
+        """The commands in the order in which they start, among their operators and brackets."""
         self.fault = ""
         """Why some of the text could not be parsed. The commands before that point are still listed."""
         self._budget = Budget()
@@ -64,18 +63,19 @@ class Script:
         return listed and not call.has_flag(*call.entry.get("writes", ()))
 
     def _add_script(self, text: str, is_powershell: bool, launcher: Command | None, context: list[str]) -> None:
-        found: Flow = []
+        found: list[SimpleCommand] = []
         try:
             with self._budget:
                 try:
                     _lex(text, is_powershell, self._budget, found)
                 except UnparsableError as error:
                     self.fault = str(error)
-                for item in found:
-                    if isinstance(item, str):
-                        self.flow.append(item)
-                    else:
-                        self._add_command(item, launcher, context)
+                marks, self._budget.marks = self._budget.marks[::-1], []
+                for number, simple in enumerate([*found, None]):
+                    while marks and marks[-1][0] == number:
+                        self.flow.append(marks.pop()[1])
+                    if simple:
+                        self._add_command(simple, launcher, context)
         except UnparsableError as error:
             self.fault = str(error)
 
@@ -117,7 +117,7 @@ class Script:
             self.flow.append(END)
 
 
-def _lex(text: str, is_powershell: bool, budget: Budget, found: Flow) -> None:
+def _lex(text: str, is_powershell: bool, budget: Budget, found: list[SimpleCommand]) -> None:
     if is_powershell:
         from recall.matching.shell.powershell import PowerShellLexer
 

@@ -35,17 +35,18 @@ class SimpleCommand:
         return not (self.words or self.assignments or self.redirections)
 
 
-Flow = list[SimpleCommand | str]
-"""Commands in the order in which they start, among the operators that join them and the brackets that group them."""
+# The brackets among `Budget.marks`.
 SUBSHELL, SUBSTITUTION, GROUP, BLOCK, END = "(", "$(", "{", "do", ")"
 
 
 class Budget:
-    """The work left for one call, shared by every script nested in it."""
+    """What the lexers of one call share with those of the scripts nested in it: the work left, and the marks."""
 
     def __init__(self) -> None:
         self._steps = MAX_STEPS
         self._depth = 0
+        self.marks: list[tuple[int, str]] = []
+        """The operators and brackets that were read, each with the number of commands before it."""
 
     def spend(self, steps: int = 1) -> None:
         self._steps -= steps
@@ -73,7 +74,7 @@ def is_assignment(word: str) -> bool:
 
 
 class Scanner:
-    def __init__(self, text: str, budget: Budget, commands: Flow) -> None:
+    def __init__(self, text: str, budget: Budget, commands: list[SimpleCommand]) -> None:
         budget.spend(len(text) // 1024)
         self.text = text
         self.position = 0
@@ -85,11 +86,14 @@ class Scanner:
     def read_commands(self, closer: str = "") -> None:
         raise NotImplementedError
 
+    def mark(self, operator: str) -> None:
+        self.budget.marks.append((len(self.commands), operator))
+
     def read_group(self, kind: str, closer: str = "") -> None:
-        self.commands.append(kind)
+        self.mark(kind)
         with self.budget:
             self.read_commands(closer)
-        self.commands.append(END)
+        self.mark(END)
 
     def peek(self, length: int = 1) -> str:
         return self.text[self.position : self.position + length]
@@ -263,7 +267,7 @@ _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", 
 
 
 class BashLexer(WordReader):
-    def __init__(self, text: str, budget: Budget, commands: Flow) -> None:
+    def __init__(self, text: str, budget: Budget, commands: list[SimpleCommand]) -> None:
         super().__init__(text, budget, commands)
         self._heredocs: list[tuple[SimpleCommand, str, bool, bool]] = []
 
@@ -287,7 +291,7 @@ class BashLexer(WordReader):
                 self._read_case_label()
             elif is_missing or operator.startswith(";;"):
                 raise UnparsableError(f"{operator} follows no command")
-            self.commands.append(operator or ";")
+            self.mark(operator or ";")
             feeder = command if operator in ("|", "|&") else None
             needs_command = operator in ("&&", "||", "|", "|&")
 
@@ -342,7 +346,7 @@ class BashLexer(WordReader):
         elif keyword in CLOSER_OF.values() and (not blocks or blocks.pop() != keyword):
             raise UnparsableError(f"{keyword} closes nothing")
         if keyword in _FLOW_MARKS:
-            self.commands.append(_FLOW_MARKS[keyword])
+            self.mark(_FLOW_MARKS[keyword])
         if keyword in ("for", "select") and not self.skip_arithmetic():
             self._read_data_word()
             if self._read_data_word() == "in":

@@ -18,7 +18,7 @@ class PowerShellLexer(Scanner):
                     raise UnparsableError("something that it opens is not closed")
                 return
             operator = self.take(2 if self.peek(2) in ("&&", "||") else 1)
-            self.commands.append(operator)
+            self.mark(operator)
             feeder = command if operator == "|" else None
 
     def _read_command(self, feeder: SimpleCommand | None) -> SimpleCommand:

@@ -149,7 +149,8 @@ class Invocation:
                 return words[position:]
             else:
                 self._add_operand(position)
-                takes_flags = takes_flags and self._own_operands() != self.entry.get("data_after")
+                is_last = self._own_operands() >= self.entry.get("data_after", len(words) + 1) and word[:1] != "+"
+                takes_flags = takes_flags and not is_last
             position += 1
         self._add_implied_flags()
         return []

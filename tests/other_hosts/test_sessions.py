@@ -1,0 +1,81 @@
+import re
+import sys
+from collections import Counter
+
+from tests.world import note_in, row
+
+
+def marks(heard):
+    return [" ".join(sorted(set(re.findall(r"MARK-(\w+)", text)))) for text in heard]
+
+
+def test_the_same_rows_work_in_every_host(world, host):
+    world.rules(
+        row("ship it", "MARK-prompt", "prompt"),
+        row("git status", "MARK-note", "command"),
+        row("touch", "MARK-pause", "command", mode="pause"),
+        row("db/**", "MARK-path", "path", only_if="new and said ship this turn"),
+        row("badly 42", "MARK-error", "error"),
+        row("true", "MARK-failed", "command", only_if="failed exit and not ran ls"),
+        row("mcp__recall__memory_store", "MARK-tool", "tool"),
+        row("finished", "MARK-stop", "stop", only_if="not ran make since edited db/**"),
+    )
+    world.cli("init", "--host", host.name)
+    world.cli("save-insight", "constraints", "Answer in Welsh, as MARK-pin says.", "--pin")
+    (world.project / "db").mkdir()
+    lesson = {
+        "content": "Deploy only from the release branch.",
+        "triggers": [{"pattern": "shipit deploy", "on": "command"}],
+    }
+    heard = host.run(
+        host.shell("git status"),
+        host.shell("touch ran"),
+        host.shell("test -e ran || echo not-$((1 + 1))"),
+        host.shell("touch ran"),
+        host.create("db/a.sql"),
+        host.shell("echo badly $((6 * 7)); exit 3"),
+        host.shell("true"),
+        host.mcp("memory_store", **lesson),
+        prompt="Please ship it.",
+    )
+    expected = ["pin prompt", "note", "pause", "", "", "path", "error", "failed", "tool", "stop"]
+    # `opencode run` ends before a plugin can answer the end of its turn.
+    assert marks(heard) == (expected[:-1] if host.name == "opencode" else expected)
+    assert "not-2" in heard[3]
+    assert (world.project / "ran").exists()
+
+    logged = Counter(entry["rule"] for entry in world.log())
+    replayed = {rule["rule"]: rule["notes"] for rule in world.cli_json("backtest")["rules"] if rule["notes"]}
+    assert replayed == logged | ({"MARK-stop": 1} if host.name == "opencode" else {})
+    assert {entry["host"] for entry in world.log()} == {host.name}
+    stats = world.cli_json("stats")
+    assert (stats["sessions"][0]["host"], stats["totals"]["outcomes"]["sent_again"]) == (host.name, 1)
+    checks = world.cli_json("doctor")["checks"]
+    assert {check["area"] for check in checks if check["status"] == "problem"} <= {"trust"}
+    assert any("reached the hooks" in check["message"] for check in checks)
+    assert lesson["content"] in note_in(world.bash("shipit deploy"))  # In Claude Code.
+
+
+def test_calls_still_run_when_our_install_is_gone(world, host):
+    world.rules(row("touch", on="command", mode="pause"))
+    changes = world.cli_json("init", "--host", host.name, "--no-memory")["changes"]
+    (wired,) = [world.project / change["path"] for change in changes if change["action"] == "wire"]
+    assert sys._base_executable in wired.read_text()
+    wired.write_text(wired.read_text().replace(sys._base_executable, "/gone/python"))
+    host.run(host.shell("touch ran"))
+    assert (world.project / "ran").exists()
+
+
+def test_claude_codes_wiring_serves_copilot_and_with_its_own_acts_once(world, copilot):
+    world.rules(row("git status", "MARK-note", "command"), row("touch", "MARK-pause", "command", mode="pause"))
+    for arguments in (["init"], ["init", "--resident"], ["init", "--host", "copilot"]):
+        world.cli(*arguments)
+        (world.project / "ran").unlink(missing_ok=True)
+        calls = [
+            copilot.shell("git status", detach=False),
+            copilot.shell("touch never"),
+            *[copilot.shell("touch ran")] * 2,
+        ]
+        heard = copilot.run(*calls)
+        assert [text.count("MARK-") for text in heard] == [0, 1, 1, 1, 0], arguments
+        assert [(world.project / name).exists() for name in ("never", "ran")] == [False, True]
