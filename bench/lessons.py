@@ -35,6 +35,10 @@ def figures() -> Iterator[Figure]:
     yield Figure("lessons: taken from template-only files", lessons_in_templates(), "", at_most=0)
     caught, repeats = caught_repeats()
     yield Figure("lessons: repeats caught", 100 * caught / repeats, "%", at_least=55, detail=f"{caught} of {repeats}")
+    right, wrong, all_right = staying_triggers()
+    yield Figure("lessons: right triggers that stay", 100 * right / all_right, "%", None, 70, f"{right} of {all_right}")
+    detail = f"{wrong} of {right + wrong}"
+    yield Figure("lessons: wrong among those that stay", 100 * wrong / (right + wrong), "%", 10, detail=detail)
     commands = [as_payload(call) for call in recorded_calls() if call["tool_name"] == "Bash"]
     pieces = [piece for found in pieces_by_language(_PIECES_PER_LANGUAGE, for_testing=True).values() for piece in found]
     edits = [_edit(path.name, text) for path, text in random.Random(4).sample(pieces, len(pieces))]
@@ -48,7 +52,7 @@ def figures() -> Iterator[Figure]:
 @cache
 def manifest() -> dict[str, dict[str, str]]:
     rows = csv.DictReader((FOLDER / "MANIFEST.tsv").read_text(encoding="utf-8").splitlines(), delimiter="\t")
-    return {row["file"]: row for row in rows if row["file"].startswith(("log/", "memory/", "instructions/"))}
+    return {row["file"]: row for row in rows if not row["file"].startswith("hookify/")}
 
 
 @cache
@@ -61,7 +65,8 @@ def lessons_of(file: str) -> list[Lesson]:
         path.parent.mkdir(parents=True)
         path.write_bytes((FOLDER / file).read_bytes())
         Path(folder, "project", ".recall").mkdir()
-        return Catalogue(Project(f"{folder}/project"), Config()).lessons
+        config = Config(instructions=(manifest()[file]["path"],)) if file.startswith("rules/") else Config()
+        return Catalogue(Project(f"{folder}/project"), config).lessons
 
 
 def right_counts() -> tuple[int, int]:
@@ -71,6 +76,19 @@ def right_counts() -> tuple[int, int]:
 
 def lessons_in_templates() -> int:
     return sum(len(lessons_of(file)) for file, row in manifest().items() if row["lessons"] == "0")
+
+
+def staying_triggers() -> tuple[int, int, int]:
+    """Of the judged triggers, how many right and wrong ones are still derived, and how many were right."""
+    lines = (FOLDER / "trigger-verdicts.tsv").read_text(encoding="utf-8").splitlines()
+    rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+    staying = [
+        row["verdict"]
+        for row in rows
+        if any((rule.pattern, rule.on) == (row["pattern"], row["on"]) for rule in _rules(lessons_of(row["file"])))
+    ]
+    right = staying.count("violation")
+    return right, len(staying) - right, sum(row["verdict"] == "violation" for row in rows)
 
 
 def caught_repeats() -> tuple[int, int]:

@@ -164,7 +164,7 @@ MODULES = {
     "sources.markdown.layouts": "sources.markdown.logs",
     "sources.markdown.lesson": "sources.lesson matching.trigger",
     "sources.markdown.oversize": "sources.markdown.outline",
-    "sources.markdown.places": "sources.derive.places",
+    "sources.markdown.places": "sources.derive.places sources.markdown.file_names",
     "sources.markdown.reading": "sources.reading",
     "sources.markdown.remedies": "sources.markdown.logs",
     "sources.markdown.repository": "sources.derive.repository",

@@ -3,7 +3,7 @@
 from itertools import chain, repeat
 from typing import NamedTuple
 
-from recall.matching.rule import Rule
+from recall.matching.rule import POSSIBLY_RELATED, Rule
 from recall.matching.trigger import Trigger
 from recall.problems import Problem
 from recall.sources.rules import make_rule
@@ -23,6 +23,8 @@ class Lesson(NamedTuple):
     home: str = ""
     statement: str = ""
     """The id of the statement that it is, by which an accepted draft replaces its guesses."""
+    subjects: int = 0
+    """How many of the triggers, from the last, are only what it is about, and no wrong way that it names."""
 
     @property
     def id(self) -> str:
@@ -35,7 +37,9 @@ class Lesson(NamedTuple):
         ]
 
     def rule_for(self, trigger: Trigger, id: str = "") -> Rule:
-        cells = {**trigger._asdict(), "kind": self.kind, "source": f"{self.source}:{self.line}", "rule": self.rule}
+        is_a_subject = trigger in self.triggers[len(self.triggers) - self.subjects :]
+        kind = f"{self.kind}, {POSSIBLY_RELATED}" if is_a_subject else self.kind
+        cells = {**trigger._asdict(), "kind": kind, "source": f"{self.source}:{self.line}", "rule": self.rule}
         return make_rule(cells | {"id": id}, derived=True, home=self.home)
 
 

@@ -10,8 +10,9 @@ from recall.problems import Problem, RecallError
 from recall.project.files import MEGABYTE, one_line, read_text, without_paste_marks
 from recall.project.state import digest
 from recall.sources.derive import recent_mistakes as mistakes
-from recall.sources.derive.candidates import Candidate, candidates_from
+from recall.sources.derive.candidates import Candidate, candidates_from, wrong_ways_in
 from recall.sources.derive.repository import Sample
+from recall.sources.derive.scope import scope_of, scoped
 from recall.sources.derive.selection import fault_of, select
 from recall.sources.front_matter import split_front_matter
 from recall.sources.lesson import Lesson, Reading
@@ -19,7 +20,7 @@ from recall.sources.markdown.discovery import MISTAKES_FILE, SourceFile
 from recall.sources.markdown.entry import Entry
 from recall.sources.markdown.excerpt import excerpt_of, title_of
 from recall.sources.markdown.logs import log_entries
-from recall.sources.markdown.memories import memory_entries, memory_kind, stated_triggers
+from recall.sources.markdown.memories import memory_entries, memory_kind, stated_scope, stated_triggers
 from recall.sources.markdown.mentions import Role
 from recall.sources.markdown.outline import Section, outline, without_middle
 from recall.sources.markdown.spans import mentions_of
@@ -51,11 +52,13 @@ def _read(file: SourceFile, text: str, recent_mistakes: int, sample: Sample) -> 
     recent = mistakes.keyword_triggers(entries, recent_mistakes) if file.name.lower() == MISTAKES_FILE else {}
     newest_first = {line: rank for rank, line in enumerate(recent)}  # Of equal rules, the first is shown first.
     entries.sort(key=lambda entry: newest_first.get(entry.line, len(recent)))
-    candidates = [[] if stated else _candidates(entry, kind, has_keywords=entry.line in recent) for entry in entries]
-    lessons = [
-        _lesson(file, kind, entry, (*stated, *derived, *recent.get(entry.line, ())))
-        for entry, derived in zip(entries, select(candidates, sample), strict=True)
-    ]
+    candidates = [[] if stated else _candidates(entry, file, has_keywords=entry.line in recent) for entry in entries]
+    scope, lessons = scope_of(file.scope, stated_scope(fields)), []
+    for entry, picks in zip(entries, select(candidates, sample), strict=True):
+        wrong_ways = [scoped(pick.trigger, scope) for pick in picks if pick.role is Role.WRONG]
+        subjects = [scoped(pick.trigger, scope) for pick in picks if pick.role is not Role.WRONG]
+        lesson = _lesson(file, kind, entry, (*stated, *wrong_ways, *recent.get(entry.line, ()), *subjects))
+        lessons.append(lesson._replace(subjects=len(subjects)))
     return Reading(list(_with_own_ids([lesson for lesson in lessons if lesson.rule])), problems)
 
 
@@ -91,13 +94,9 @@ def _with_own_ids(lessons: list[Lesson]) -> Iterator[Lesson]:
         yield lesson._replace(ids=tuple(own))
 
 
-def _candidates(entry: Entry, kind: str, *, has_keywords: bool) -> list[Candidate]:
-    only_wrong_ways = kind == "instruction" or not (kind in ("mistake", "feedback") or _warns(entry))
-    found = candidates_from(mentions_of(entry), only_wrong_ways=only_wrong_ways)
+def _candidates(entry: Entry, file: SourceFile, *, has_keywords: bool) -> list[Candidate]:
+    """Only where something went wrong is its mere subject worth an interruption."""
+    if file.kind != "log" or pattern("text", "success").search(f"{entry.parent} {title_of(entry)}".lower()):
+        return wrong_ways_in(mentions_of(entry))
+    found = candidates_from(mentions_of(entry))
     return [candidate for candidate in found if not (has_keywords and candidate.role is Role.RIGHT)]
-
-
-def _warns(entry: Entry) -> bool:
-    """A memory of how things stand is no reason to interrupt whoever touches them."""
-    texts = (entry.parent, entry.heading, *(part.text for part in entry.parts if not part.is_code))
-    return any(pattern("text", "warning").search(text.lower()) for text in texts)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from recall.matching.trigger import Trigger
 from recall.sources.derive import code, commands, places
-from recall.sources.markdown.mentions import Mention, Role
+from recall.sources.markdown.file_names import is_a_place
+from recall.sources.markdown.mentions import SLOT, Mention, Role
 from recall.sources.markdown.vocabulary import pattern
 from recall.text.words import count_whole
 
@@ -19,21 +20,64 @@ class Candidate(NamedTuple):
     """The first that is rare is taken, or else the first that is rare enough for its role."""
 
 
-def candidates_from(mentions: list[Mention], *, only_wrong_ways: bool = False) -> list[Candidate]:
+_ONLY_AT_TIMES = re.compile(rf"{SLOT}(?: \w+){{0,2}} (?:{pattern('text', 'condition').pattern})")
+# A script such as `build:docs`, or a trailer of a commit message, is met in commands.
+_RUN_OR_WRITTEN = re.compile(r"[a-z][\w-]*(?::[a-z][\w-]*)+|[A-Z][a-z]+(?:-[A-Za-z]+)*-[Bb]y\b.*")
+
+
+def wrong_ways_in(mentions: list[Mention]) -> list[Candidate]:
+    """Only what is banned outright. Of a ban with a condition that no trigger sees, most matches would be false."""
+    right_ways = [mention for mention in mentions if mention.role is Role.RIGHT]
+    allowed = [mention for mention in mentions if mention.role is not Role.WRONG]
+    found = []
+    for mention in (mention for mention in mentions if mention.role is Role.WRONG):
+        if _scenes_of(mention, allowed):
+            continue
+        needs_an_exception = _ONLY_AT_TIMES.search(mention.clause) and not pattern("text", "consent").search(
+            mention.clause
+        )
+        for candidate in _candidates(mention, mentions, right_ways):
+            role, choices = _unless_put_right(candidate, mention, right_ways)
+            choices = [each for each in choices if each.unless or not (needs_an_exception or _is_in(each, allowed))]
+            if role is Role.WRONG and choices:
+                found.append(Candidate(role, choices))
+    return found
+
+
+def candidates_from(mentions: list[Mention]) -> list[Candidate]:
+    """For a log of mistakes: its wrong ways, and then its subjects."""
     right_ways = [mention for mention in mentions if mention.role is Role.RIGHT]
     first_roles = {mention.code: mention.role for mention in reversed(mentions)}
     found: list[Candidate] = []
     culprit = next((mention for mention in mentions if mention.role <= Role.LEAD and _is_a_command(mention)), None)
     for mention in mentions:
-        is_a_subject = not only_wrong_ways and Role.RIGHT not in (mention.role, first_roles[mention.code])
-        if mention.role is Role.WRONG or is_a_subject:
+        is_a_scene = is_a_place(mention.code) and pattern("before", "wrong").search(mention.clause)
+        if mention.role is Role.WRONG or not (is_a_scene or Role.RIGHT in (mention.role, first_roles[mention.code])):
             suggested = _candidates(mention, mentions, right_ways)
+            if mention.role is Role.WRONG and (scenes := _scenes_of(mention, mentions)):
+                suggested = (_limited_to(scenes, candidate) for candidate in suggested)
             if culprit and _may_be_the_remedy(mention, culprit):
                 suggested = (candidate._replace(role=Role.RIGHT) for candidate in suggested)
             found += (_unless_put_right(candidate, mention, right_ways) for candidate in suggested)
-    if not only_wrong_ways:
-        found += (Candidate(Role.RIGHT, [trigger]) for mention in right_ways for trigger in _omissions(mention))
+    found += (Candidate(Role.RIGHT, [trigger]) for mention in right_ways for trigger in _omissions(mention))
     return sorted((candidate for candidate in found if candidate.choices), key=lambda candidate: candidate.role)
+
+
+def _scenes_of(ban: Mention, mentions: list[Mention]) -> list[str]:
+    """The places to which it is limited, as in "code in `web/` must never import `store`"."""
+    beside = (other for other in mentions if other.clause and other.clause == ban.clause)
+    return [other.code for other in beside if other.role not in (Role.WRONG, Role.RIGHT) and is_a_place(other.code)]
+
+
+def _limited_to(scenes: list[str], candidate: Candidate) -> Candidate:
+    paths = ",".join(place.pattern for place in map(places.place_trigger, scenes) if place.on == "path")
+    choices = [each._replace(paths=paths) if each.on == "content" else each for each in candidate.choices]
+    return candidate._replace(choices=choices)
+
+
+def _is_in(trigger: Trigger, allowed: list[Mention]) -> bool:
+    text = trigger.pattern.lower()
+    return trigger.on != "command" and any(count_whole(text, other.code.lower()) for other in allowed)
 
 
 def _may_be_the_remedy(mention: Mention, culprit: Mention) -> bool:
@@ -68,7 +112,9 @@ def _candidates(mention: Mention, everything: list[Mention], right_ways: list[Me
         yield Candidate(role, [Trigger(text, "tool")])
     elif re.fullmatch(r"[A-Z][A-Z0-9_]{3,}=\w+|[12&]> ?[a-z$]+", text):
         yield Candidate(role, [Trigger(text, "any")])
-    elif places.is_a_place(text):
+    elif _RUN_OR_WRITTEN.fullmatch(text):
+        yield Candidate(role, [Trigger(text.partition(" ")[0], "any")])
+    elif is_a_place(text):
         yield Candidate(role, [places.place_trigger(text)])
         if text.endswith(".sh") and "*" not in text:
             yield Candidate(role, [Trigger(text.rpartition("/")[2], "any")])
@@ -121,8 +167,8 @@ def _for_code(mention: Mention, right_ways: list[Mention]) -> Iterator[Candidate
 
 def _patterns(mention: Mention) -> list[code.Choices]:
     """A wrong way of one word may be a type or a module."""
-    text = mention.code
-    groups = list(code.patterns_for(text, is_whole_line=bool(mention.language)))
+    text, is_banned = mention.code, mention.role is Role.WRONG and not mention.language
+    groups = list(code.patterns_for(text, is_whole_line=bool(mention.language), with_names=not is_banned))
     if mention.role is not Role.WRONG or not re.fullmatch(r"[a-z]{2,20}", text) or iskeyword(text):
         return groups
     if text == "any":

@@ -30,7 +30,8 @@ def is_compound(name: str) -> bool:
     return bool(_COMPOUND.search(name))
 
 
-def patterns_for(code: str, *, is_whole_line: bool = False) -> Iterator[Choices]:
+def patterns_for(code: str, *, is_whole_line: bool = False, with_names: bool = True) -> Iterator[Choices]:
+    """`with_names` adds the names in an expression, which the right way may well hold too."""
     if imported := _IMPORT.search(code):
         yield from ([form] for form in import_forms(imported[1])[:2])
         return
@@ -49,6 +50,8 @@ def patterns_for(code: str, *, is_whole_line: bool = False) -> Iterator[Choices]
             yield [literal]
             if not is_whole_line and re.search(r"""(["'])\S+\1""", literal):
                 yield [literal.translate(_OTHER_QUOTES)]
+        if not with_names:
+            return
         names = re.findall(
             rf"""^[a-z]+-[a-z-]+(?==$)|(?<!\w-){_DOTTED}""", re.sub(r"""(["']).*?\1""", "", code), re.ASCII
         )

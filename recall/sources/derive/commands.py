@@ -88,11 +88,17 @@ def commands_in(code: str) -> list[Command]:
     return [command for command in Script(text, programs()).commands if command.chain or command.assignments][:4]
 
 
+def calls_as_written(command: Command) -> list[Invocation]:
+    """Its chain, without the short name that the parser adds: `npm test` for `npm run test`."""
+    chain = command.chain
+    return chain[:-1] if chain[1:] and chain[-2].shortcut() else chain
+
+
 def reduced(command: Command, right_ways: list[Command]) -> Trigger | None:
     """Of the flags, those count that the right way lacks. What the right way adds becomes an exception."""
     if not command.chain or command.chain[-1].program == "export":
         return None
-    call = next((call for call in command.chain[::-1] if _is_named(call.written)), None)
+    call = next((call for call in calls_as_written(command)[::-1] if _is_named(call.written)), None)
     if not call:
         return None
     alike = [other for other in right_ways if any(inner.program == call.program for inner in other.chain)]
@@ -112,7 +118,7 @@ def reduced(command: Command, right_ways: list[Command]) -> Trigger | None:
 
 def without_flags(command: Command) -> Trigger | None:
     """The way to get `tool sub --flag` wrong is to leave out the flag."""
-    call = command.chain[-1] if command.chain else None
+    call = calls_as_written(command)[-1] if command.chain else None
     if not call or not _is_named(call.written) or not (flags := _flags(call, set())):
         return None
     return Trigger(" ".join(_head(call)), "command", flags[0].partition("=")[0])

@@ -18,7 +18,7 @@ def features(text: str) -> set[str]:
     tokens = [(token, token[0].isalnum() or token[0] == "_") for token in _TOKEN.findall(text.lower())]
     found = {token for token, is_word in tokens if is_word}
     found |= {
-        a + "␣" * (a_is_word and b_is_word) + b
+        f"{a}␣{b}" if a_is_word and b_is_word else a + b
         for (a, a_is_word), (b, b_is_word) in pairwise(tokens)
         if a_is_word or b_is_word
     }

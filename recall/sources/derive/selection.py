@@ -27,18 +27,18 @@ _ENOUGH = {Role.ASIDE: 3, Role.RIGHT: 1}
 _MOST_LESSONS_ON_A_SUBJECT = 3
 
 
-class _Pick(NamedTuple):
+class Pick(NamedTuple):
     trigger: Trigger
     role: Role
     rate: float
 
 
-def select(lessons: Sequence[list[Candidate]], sample: Sample) -> list[list[Trigger]]:
+def select(lessons: Sequence[list[Candidate]], sample: Sample) -> list[list[Pick]]:
     """The triggers of each lesson of one file."""
     topics = Counter(name for candidates in lessons for name in {_name(found.choices[0]) for found in candidates})
     picks = [_picks(candidates, topics, sample) for candidates in lessons]
     affordable = _within_budget([pick for picked in picks for pick in picked])
-    return [[pick.trigger for pick in picked if _name(pick.trigger) in affordable] for picked in picks]
+    return [[pick for pick in picked if _name(pick.trigger) in affordable] for picked in picks]
 
 
 @lru_cache(4096)
@@ -51,19 +51,19 @@ def fault_of(trigger: Trigger) -> str:
     return ""
 
 
-def _picks(candidates: list[Candidate], topics: Counter[tuple[str, str]], sample: Sample) -> list[_Pick]:
-    picks: dict[tuple[str, str], _Pick] = {}
+def _picks(candidates: list[Candidate], topics: Counter[tuple[str, str]], sample: Sample) -> list[Pick]:
+    picks: dict[tuple[str, str], Pick] = {}
     for role, choices in candidates:
         is_a_topic = role > Role.TITLE and topics[_name(choices[0])] > _MOST_LESSONS_ON_A_SUBJECT
         if is_a_topic or len(picks) >= _ENOUGH.get(role, MAX_TRIGGERS):
             continue
-        rated = (_Pick(trigger, role, _rate(trigger, role, sample)) for trigger in choices)
+        rated = (Pick(trigger, role, _rate(trigger, role, sample)) for trigger in choices)
         if pick := min(filter(_is_fit, rated), key=lambda pick: pick.rate >= _RARE, default=None):
             picks.setdefault(_name(pick.trigger), pick)
     return list(picks.values())
 
 
-def _is_fit(pick: _Pick) -> bool:
+def _is_fit(pick: Pick) -> bool:
     trigger = pick.trigger
     is_a_word = trigger.on == "content" and trigger.pattern.isalpha() and trigger.pattern[1:].islower()
     if pick.rate > min(_HIGHEST_RATE[pick.role], _HIGHEST_RATE_OF_A_WORD if is_a_word else 100):
@@ -84,11 +84,11 @@ def _everyday_rate(trigger: Trigger) -> float:
     if trigger.on == "path":
         return places.everyday_rate(trigger.pattern)
     if trigger.on == "error":
-        return 100 * (len(pattern("text", "everyday_failure").sub("", trigger.pattern.lower())) < 15)
+        return 100 if len(pattern("text", "everyday_failure").sub("", trigger.pattern.lower())) < 15 else 0
     return common_code.everyday_rate(trigger.pattern)
 
 
-def _within_budget(picks: list[_Pick]) -> set[tuple[str, str]]:
+def _within_budget(picks: list[Pick]) -> set[tuple[str, str]]:
     """Rare triggers add up. The rarest are kept, until the file as a whole would speak too often."""
     spent: dict[tuple[str, bool], float] = defaultdict(float)
     kept = set()

@@ -37,6 +37,8 @@ class Entry:
     """The heading above it."""
     field: Field | None = None
     """What a label or a heading above it says of it."""
+    lead_in: str = ""
+    """The words that open its list, such as "Never:"."""
 
     def __post_init__(self) -> None:
         self.heading = redact(self.heading)

@@ -7,7 +7,8 @@ from recall.sources.markdown.entry import Entry, Part, plain
 from recall.sources.markdown.labels import REMEDIES, Field, field_named, opens_in_bold, split_label
 from recall.sources.markdown.mentions import SPAN, Role
 from recall.sources.markdown.spans import mentions_in_block
-from recall.sources.markdown.vocabulary import pattern
+from recall.sources.markdown.vocabulary import normalised, pattern
+from recall.text.secrets import redact
 
 EXCERPT_LENGTH, TITLE_LENGTH = 400, 120
 _SENTENCE_END = re.compile(rf"{SPAN.pattern}|(?<!e\.g)(?<!i\.e)(?P<end>[.!?]\s+(?=[^a-z])|[。！？])")
@@ -25,13 +26,27 @@ def title_of(entry: Entry) -> str:
 
 
 def excerpt_of(entry: Entry) -> str:
-    """The heading and the body. Of a long body: the fix, and as much as fits of what went wrong."""
+    """What governs it, its heading and its body. Of a long body: the fix, and as much as fits of what went wrong."""
     title = title_of(entry) if entry.heading and not titles.is_bare_id(entry.heading) else ""
     passages = _passages([part for part in entry.parts if part.field is not Field.META] or entry.parts)
     body = " ".join(text for text, _ in passages)
     if len(body) > EXCERPT_LENGTH:
         body = _shortened(passages, needs_opening=not title)
-    return " — ".join(filter(None, [title, body])) or title_of(entry)
+    text = " — ".join(filter(None, [title, body])) or title_of(entry)
+    above = [entry.parent if _governs(entry.parent) else "", entry.lead_in]
+    return " ".join([*(_as_an_opening(words) for words in above if words and text), text])
+
+
+def _governs(heading: str) -> bool:
+    """Under "Do NOT:" or "When deploying", an item means something else than alone. Under a topic it does not."""
+    name = normalised(heading)
+    if field_named(heading) is Field.WRONG or pattern("before", "wrong").search(name):
+        return True
+    return bool(name) and (heading.rstrip("*").endswith(":") or bool(pattern("text", "condition").match(name)))
+
+
+def _as_an_opening(words: str) -> str:
+    return _cut(redact(plain(words)).rstrip(":：. "), TITLE_LENGTH) + ":"
 
 
 def _says_something(part: Part) -> bool:
@@ -61,7 +76,8 @@ def _passages(parts: list[Part]) -> list[tuple[str, Field | None]]:
 def _code(part: Part) -> str:
     right = [line.code for line in mentions_in_block(part) if line.role is Role.RIGHT]
     text = " ".join(" ".join(right).split() or part.text.split())
-    return text and f"{'Right: ' * (bool(right) and part.field not in REMEDIES)}`{_cut(text, EXCERPT_LENGTH // 2)}`"
+    label = "Right: " if right and part.field not in REMEDIES else ""
+    return text and f"{label}`{_cut(text, EXCERPT_LENGTH // 2)}`"
 
 
 def _shortened(passages: list[tuple[str, Field | None]], *, needs_opening: bool) -> str:
@@ -70,7 +86,7 @@ def _shortened(passages: list[tuple[str, Field | None]], *, needs_opening: bool)
     advice = [number for number, text in enumerate(texts) if _gives_advice(text)]
     with_code = [number for number, text in enumerate(texts) if "`" in text[1:-1]]
     fix = remedies or [number for number in advice if number in with_code] + advice
-    essentials = list(dict.fromkeys([0] * (needs_opening or not fix) + fix[:1]))
+    essentials = list(dict.fromkeys([0, *fix[:1]])) if needs_opening or not fix else fix[:1]
     shown: dict[int, str] = {}
     for number in dict.fromkeys([*essentials, *fix[:3], *with_code[:1], *(fix if remedies else range(len(texts)))]):
         room = EXCERPT_LENGTH - sum(len(text) + 1 for text in shown.values())

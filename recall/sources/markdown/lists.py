@@ -62,18 +62,26 @@ def listed_entries(blocks: list[Block], parent: str, *, with_paragraphs: bool) -
     has_titles = bold_titled([block for block in blocks if block.kind == "text" and not block.field])
     has_list = any(block.kind in ("item", "row") for block in blocks)
     entries: list[Entry] = []
-    is_under_a_title = False
+    is_under_a_title, lead_in = False, ""
     for block in _without_sample(blocks):
+        if block.kind == "text":
+            lead_in = block.text if leads_in(block) else ""
         if _is_a_group(block):
             entries += listed_entries(block.children, block.text, with_paragraphs=False)
         elif block.kind == "text" and _starts_a_lesson(block, has_titles, with_paragraphs and not has_list):
             entries.append(Entry(block.line, "", [block], parent))
             is_under_a_title = titles.length_in_words(titles.without_dates(block.text)) >= 4 or not has_list
         elif block.kind in ("item", "row") and not is_under_a_title:
-            entries.append(Entry(block.line, "", [block], parent))
+            entries.append(Entry(block.line, "", [block], parent, lead_in=lead_in))
         elif entries and (is_under_a_title or block.kind == "code" or block.field):
             entries[-1].blocks.append(block)
     return [entry for entry in entries if not _is_a_caption(entry)]
+
+
+def leads_in(block: Block) -> bool:
+    """Whether the list below the block only completes it."""
+    is_a_bare_ban = block.field is Field.WRONG and not split_label(block.text)[1]
+    return is_a_bare_ban or block.text.rstrip("*_ ").endswith((":", "："))
 
 
 def bold_titled(blocks: list[Block], words: int = 1) -> bool:

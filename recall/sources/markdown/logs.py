@@ -39,7 +39,8 @@ class _Log:
             blocks = [block for block in section.blocks if not is_index_line(block)]
             whole = Entry(section.line, section.title, blocks, parent)
             if not section.blocks:
-                yield from [whole] * self._is_a_lesson_in_its_title(section, parent)
+                if self._is_a_lesson_in_its_title(section, parent):
+                    yield whole
             elif section.is_folded:
                 yield whole
             elif blocks and not self._is_aside(section):

@@ -11,12 +11,13 @@ from recall.sources.markdown.titles import length_in_words
 from recall.sources.markdown.vocabulary import pattern
 
 SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,400}?)(?<!`)\1(?!`)")
-_SLOT = "\ufffc"
+SLOT = "\ufffc"
 _CUES = ("wrong", "contrast", "story", "wrong_if_next", "use", "order", "right", "neutral", "preposition", "pointer")
 _CLAUSE_END = re.compile(r"[.!?;](?:\s|$)|[。；！？]|\s[—–-]\s|——")
 _JOINER = re.compile(r"[\s,/、，]*(?:(?:or|and|nor|oder|und|o|y|ou|et|или|и|或|和|や)\s*)?")
 _FILLER = re.compile(r"\b(e\.g|i\.e|etc|vs|cf|z\.b)\.|,? (ever|under any circumstances|for any reason)\b,?")
 _ORDER_MAY_FOLLOW = re.compile(r"(^\W*|[,:(]\s*|\b(but|so|then|please|you|we|must|should|also|just|and)\s+)$")
+_AFTER_A_BREAK = re.compile(r"[,，:(（→>]\s*$")
 _LEADS_TO_THE_FIX = re.compile(r"(→|->|=>|⇒|\s\|)\s*(use\s*)?$")
 _NOUN = re.compile(r"^(?:call|cast|method|function|flag|command|import|helper|api)s? ")
 _REACH_IN_WORDS = 6
@@ -38,7 +39,7 @@ class Mention(NamedTuple):
     code: str
     role: Role
     clause: str = ""
-    """The words around it, in lower case."""
+    """The words around it, in lower case, with a SLOT for each span."""
     language: str = ""
     """Set for a line of a code block."""
     is_blamed: bool = False
@@ -48,22 +49,22 @@ class Mention(NamedTuple):
 def mentions_in(text: str, field: Field | None = None, subject: Role = Role.SUBJECT) -> Iterator[Mention]:
     if "`" not in text:
         return
-    text = text.replace(_SLOT, "")
+    text = text.replace(SLOT, "")
     spans = (found[2].strip() for found in SPAN.finditer(text))
-    words = _FILLER.sub("", re.sub(r"[*]|(?<!\w)_|_(?!\w)", "", SPAN.sub(_SLOT, text)).lower().replace("’", "'"))
+    words = _FILLER.sub("", re.sub(r"[*]|(?<!\w)_|_(?!\w)", "", SPAN.sub(SLOT, text)).lower().replace("’", "'"))
     for number, clause in enumerate(_CLAUSE_END.split(words)):
         label, rest = split_label(clause.strip())
         if named := field_named(label):
             field, clause = named, rest
         elif number and field is Field.WRONG:
             field = None  # What follows the wrong way explains it.
-        if _SLOT in clause:
+        if SLOT in clause:
             blames = field is Field.PROBLEM or bool(pattern("text", "blame").search(clause))
             yield from (Mention(next(spans), role, clause, "", blames) for role in _roles(clause, field, subject))
 
 
 def _roles(clause: str, field: Field | None, subject: Role) -> list[Role]:
-    gaps = clause.split(_SLOT)
+    gaps = clause.split(SLOT)
     reader = _Reader(clause, field, subject)
     for before, after in pairwise(gaps):
         reader.read(before, after)
@@ -77,7 +78,7 @@ class _Reader:
         self.roles: list[Role] = []
         self._prefers, self._replaces = "prefer" in clause, bool(re.search(r"replac|swap|migrat", clause))
         self._is_about_absence = bool(re.search(r"\b(yet|needed|required|found|exists|if|when)\b", clause))
-        self._is_fix = field is Field.FIX
+        self._is_fix, self._is_banned = field is Field.FIX, field is Field.WRONG
         self._is_story = field in (Field.WRONG, Field.PROBLEM, Field.SYMPTOM)
         self._neutral = Role.ASIDE if field in (Field.FIX, Field.META) else subject
         self._role = {Field.WRONG: Role.WRONG, Field.FIX: Role.RIGHT}.get(field or Field.CONTEXT, self._neutral)
@@ -97,8 +98,8 @@ class _Reader:
             self.roles.append(self._role)
 
     def _is_followed_by_praise(self, after: str) -> bool:
-        is_open = self._role is not Role.WRONG and not self._is_story and not after.startswith("instead of")
-        return is_open and bool(pattern("after", "right").match(after))
+        is_open = (self._role is not Role.WRONG and not self._is_story) or (self._is_banned and after[:7] == "instead")
+        return is_open and not after.startswith("instead of") and bool(pattern("after", "right").match(after))
 
     def _read_cues(self, gap: str) -> None:
         cued_at = 0
@@ -109,7 +110,7 @@ class _Reader:
             return
         if self.roles and self._role is Role.WRONG and re.match(r"\s*[:(（：]|\s*[,，]\s*\w", gap):
             self._role = self._neutral
-        if self._prefers and (over := re.search(r"\bover\b" + r"|^\s*to\s*$" * bool(self.roles), gap)):
+        if self._prefers and (over := re.search(r"\bover\b|^\s*to\s*$" if self.roles else r"\bover\b", gap)):
             self._role, self._has_found_code, cued_at = Role.WRONG, False, over.end()
         for cue in pattern("before", *_CUES).finditer(gap, cued_at):
             role = self._role_after(cue[0], gap[: cue.start()], gap[cued_at : cue.start()], gap[cue.end() :])
@@ -128,12 +129,14 @@ class _Reader:
             return self._neutral if only_describes else Role.WRONG
         if kind == "contrast":
             return self._contrast()
+        if kind in ("use", "order") and _AFTER_A_BREAK.search(before) and (self.roles or len(before.split()) > 1):
+            return Role.RIGHT  # A new order, as in "no emoji (use `icon`)".
         if kind == "story":
             self._is_story = not self._is_fix and (self._is_story or not re.search(r"\b(is|are|be|when)\s+$", before))
         elif kind == "wrong_if_next":
-            is_next = length_in_words(after) <= (cue != "no") and not re.search(
-                r"\b(is|are|has|have|do\w*)\s+$", before
-            )
+            is_next = length_in_words(after) <= (cue != "no")
+            if re.search(r"\b(is|are|has|have|had|do\w*)\s+$", before):
+                return Role.RIGHT if is_next and cue == "no" else None  # What is lacking is not what is wrong.
             is_next = is_next and not (cue == "no" and self._is_about_absence)
             return (Role.RIGHT if self._is_story and cue in ("no", "not") else Role.WRONG) if is_next else None
         elif kind == "use":

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
-from recall.sources.derive import places
 from recall.sources.markdown.entry import Entry, Part
+from recall.sources.markdown.file_names import is_a_place
 from recall.sources.markdown.labels import Field, field_named, field_of, opens_in_bold, split_label
-from recall.sources.markdown.mentions import SPAN, Mention, Role, mentions_in
+from recall.sources.markdown.mentions import SLOT, SPAN, Mention, Role, mentions_in
 from recall.sources.markdown.titles import is_bare_id
 from recall.sources.markdown.vocabulary import pattern
 
@@ -27,6 +27,12 @@ _SPAN_OR_UNMARKED_CODE = re.compile(
     r"|(?:npm|npx|yarn|pnpm|bun|pip|poetry)(?: install)?(?=[,;)!]|\.?$|\. | or | directly))",
     re.ASCII,
 )
+_EDIT = rf"(?:{pattern('text', 'edit').pattern})(?: (?:{pattern('text', 'any_file').pattern}))*"
+_EDITS_A_FILE = re.compile(rf"{_EDIT} ?{SLOT}|{SLOT} (?:must|should) \w+ be {_EDIT}")
+_LEAVE_IT_ALONE = re.compile(
+    rf"(?:never|not|n't) (?:\w+ or )?(?:be |hand-|manually )?(?:{pattern('text', 'edit').pattern})"
+    r"(?: (?:it|them|this|these|files?|directly|manually|by hand))*(?: without|[*_]*(?:[.,;)!]| [—–-]|$))"
+)
 
 
 def mentions_of(entry: Entry) -> list[Mention]:
@@ -42,12 +48,15 @@ def mentions_of(entry: Entry) -> list[Mention]:
 
 
 def _mentions(entry: Entry, mark: Callable[[str], str]) -> list[Mention]:
-    found = [] if is_bare_id(entry.heading) else list(mentions_in(mark(entry.heading), None, Role.TITLE))
+    found = [] if is_bare_id(entry.heading) else _in_prose(Part(mark(entry.heading), None), Role.TITLE)
     for number, part in enumerate(entry.parts):
-        is_first = not (number or entry.heading)
+        opens_with_a_title = not (number or entry.heading) and opens_in_bold(part.text)
         if found and _only_prescribes(part):  # The story has named the culprit already.
             part = part._replace(text=part.value, field=Field.FIX)
-        found += mentions_in_block(part) if part.is_code else _in_prose(part._replace(text=mark(part.text)), is_first)
+        if part.is_code:
+            found += mentions_in_block(part)
+        else:
+            found += _in_prose(part._replace(text=mark(part.text)), opens_with_a_title=opens_with_a_title)
     return found[:_MAX_MENTIONS]
 
 
@@ -61,18 +70,24 @@ def _with_backticks(text: str) -> str:
     return _SPAN_OR_UNMARKED_CODE.sub(lambda found: found[0] if found[1] else f"`{found[0]}`", text)
 
 
-def _in_prose(part: Part, is_first: bool) -> list[Mention]:
+def _in_prose(part: Part, subject: Role = Role.SUBJECT, *, opens_with_a_title: bool = False) -> list[Mention]:
     label, rest = split_label(part.text)
     if part.field is Field.META and field_named(label):
         return []
-    if is_first and opens_in_bold(part.text) and not field_named(label):
+    if opens_with_a_title and not field_named(label):
         found = [*mentions_in(label, part.field, Role.TITLE), *mentions_in(rest, part.field)]
     else:
-        found = list(mentions_in(part.text, part.field))
-    is_about_a_file = found and places.is_a_place(found[0].code) and all(each.role is not Role.WRONG for each in found)
-    if is_about_a_file and pattern("text", "leave_alone").search(part.text.lower()):
+        found = list(mentions_in(part.text, part.field, subject))
+    found = [each._replace(role=Role.ASIDE) if _is_only_the_scene(each) else each for each in found]
+    is_about_one_file = [each for each in found if is_a_place(each.code) or each.role is Role.WRONG] == found[:1]
+    if found and is_about_one_file and is_a_place(found[0].code) and _LEAVE_IT_ALONE.search(part.text.lower()):
         found[0] = found[0]._replace(role=Role.WRONG)  # As in "`x.lock` is generated; never edit it".
     return found
+
+
+def _is_only_the_scene(mention: Mention) -> bool:
+    """A file is the wrong way only where the ban is on editing it: not in "never raise the version in `x.toml`"."""
+    return mention.role is Role.WRONG and is_a_place(mention.code) and not _EDITS_A_FILE.search(mention.clause)
 
 
 _MAX_LINES = 60
@@ -83,28 +98,48 @@ _MARK = re.compile(r"(?<!\S)[❌✗✘🚫✅✓✔]|^\s*(?:wrong|bad|correct|go
 _BY_FIELD = {Field.WRONG: Role.WRONG, Field.FIX: Role.RIGHT, Field.RULE: Role.RIGHT, Field.PROBLEM: Role.ASIDE}
 
 
+_COMMAND_IN_WORDS = re.compile(rf"\b(?:{_PROGRAM}|make)(?: run)? [a-z][\w:-]*")
+
+
 def mentions_in_block(part: Part) -> Iterator[Mention]:
-    role = _BY_FIELD.get(part.field or Field.CONTEXT)
+    """A comment such as `# BAD` holds for the code below it, up to the next comment."""
+    usual = role = _BY_FIELD.get(part.field or Field.CONTEXT)
+    heading, has_code = "", False
     for line in part.text.replace("\\\n", " ").split("\n")[:_MAX_LINES]:
-        code, verdict = _without_comment(line[:400])
+        code, comment = _without_comment(line[:400])
+        verdict = _verdict(comment)
         if part.language == "diff":
-            code, verdict = (
-                code[1:],
-                {"-": Role.WRONG, "+": Role.RIGHT}.get(line[:1]) if line[:2] not in ("--", "++") else None,
-            )
-        if not code.strip():
-            role = role if verdict is None else verdict
-        elif (own := role if verdict is None and part.language != "diff" else verdict) is not None:
-            yield Mention(code.strip(), own, language=part.language or "text")
+            code = code[1:]
+            own = {"-": Role.WRONG, "+": Role.RIGHT}.get(line[:1]) if line[:2] not in ("--", "++") else None
+        else:
+            own = role if verdict is None else verdict
+            if own is Role.WRONG and _is_about_other_code(heading if verdict is None else comment, code):
+                own = None
+        if code.strip():
+            has_code = True
+            if own is not None:
+                yield Mention(code.strip(), own, language=part.language or "text")
+        elif verdict is not None:
+            role, heading, has_code = verdict, comment, False
+        elif comment and has_code and role is Role.WRONG:
+            role, heading = usual, ""
 
 
-def _without_comment(line: str) -> tuple[str, Role | None]:
+def _is_about_other_code(comment: str, code: str) -> bool:
+    """As when "never use `bun run dev`" stands above the commands to use."""
+    named = [found[2].removesuffix("()") for found in SPAN.finditer(comment)] or _COMMAND_IN_WORDS.findall(comment)
+    if named:
+        return not any(name in code for name in named)
+    return bool(re.match(r"\W*(?:never|don't|do not|avoid) (?:use|run|call) (?!th(?:is|ese)|it\b)", comment, re.I))
+
+
+def _without_comment(line: str) -> tuple[str, str]:
     if comment := _COMMENT.search(line):
-        return line[: comment.start()], _verdict(comment[1] or comment[2] or "")
+        return line[: comment.start()], comment[1] or comment[2] or ""
     if mark := _MARK.search(line):
         code = line[: mark.start()].strip() or line[mark.end() :].strip()
-        return "" if code.endswith(":") or field_named(code) else code, _verdict(mark[0])
-    return line, None
+        return "" if code.endswith(":") or field_named(code) else code, mark[0]
+    return line, ""
 
 
 def _verdict(comment: str) -> Role | None:

@@ -19,7 +19,7 @@ def lessons_in(world, text, name="LESSONS.md"):
 def triggers_in(world, text, name="LESSONS.md"):
     """Each as `on:pattern`, with `!unless` after it and without the usual `content:`."""
     return [
-        f"{trigger.on}:{trigger.pattern}".removeprefix("content:") + f" !{trigger.unless}" * bool(trigger.unless)
+        f"{trigger.on}:{trigger.pattern} !{trigger.unless}".removeprefix("content:").removesuffix(" !")
         for lesson in lessons_in(world, text, name)
         for trigger in lesson.triggers
     ]

@@ -13,3 +13,9 @@ def test_lesson_counts():
 def test_repeats_are_caught():
     caught, repeats = lessons.caught_repeats()
     assert caught >= 0.55 * repeats
+
+
+def test_right_triggers_stay_and_wrong_ones_go():
+    right, wrong, all_right = lessons.staying_triggers()
+    assert right >= 0.7 * all_right
+    assert wrong <= 0.1 * (right + wrong)
