@@ -40,6 +40,8 @@ _SECTIONS = {
         "backtest": "measuring:backtest_command",
         "log": "log:log",
         "stats": "measuring:stats",
+        "adopt": "adopt:adopt",
+        "propose": "adopt:propose",
         "learn": "review:learn",
         "review": "review:review",
     },

@@ -9,12 +9,16 @@ import click
 from recall import learning
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, print_table, progress, say
+from recall.cli.rules.cells import cell_options, given, warn_about
 from recall.learning import Accepted, Proposal
-from recall.learning.proposal import WAITING, Evidence
-from recall.matching.rule import NOTE, PAUSE
+from recall.learning.proposal import DRAFT, WAITING, Evidence
+from recall.learning.review import Acceptance, accept_in_full
+from recall.matching.rule import PAUSE
+from recall.matching.trigger import Trigger
 from recall.problems import Problem, RecallError
 from recall.project.files import MEGABYTE, one_line
 from recall.project.homes import Project
+from recall.sources.rules import source_file
 
 
 @click.command()
@@ -61,15 +65,11 @@ def _print_learned(learned: learning.Learned) -> None:
 
 
 @click.command()
-@click.argument("ids", nargs=-1, metavar="[accept|reject] [ID]...")
+@click.argument("ids", nargs=-1, metavar="[accept|reject|reopen] [ID]...")
 @click.option("--accept", "to_accept", multiple=True, metavar="ID", help="Make it a rule. May be repeated.")
 @click.option("--reject", "to_reject", multiple=True, metavar="ID", help="Never propose it again. May be repeated.")
-@click.option("--pattern", help="With one --accept: what to look for instead.")
-@click.option("--on", help="With one --accept: where to look instead.")
-@click.option("--unless", help="With one --accept: text that cancels the match.")
-@click.option("--paths", help="With one --accept: globs of the files that the rule is limited to.")
-@click.option("--mode", type=click.Choice([NOTE, PAUSE]), help="With one --accept: pause stops the call once.")
-@click.option("--rule", help="With one --accept: the lesson, in your words.")
+@click.option("--reopen", "to_reopen", multiple=True, metavar="ID", help="Undo a rejection. May be repeated.")
+@cell_options(*learning.EDITABLE)
 @click.option("--user", is_flag=True, help="Accept into your user home, for every project.")
 @click.option("--list", "only_list", is_flag=True, help="List what waits, even on a terminal.")
 @click.option("--all", "with_decided", is_flag=True, help="List accepted and rejected proposals too.")
@@ -81,25 +81,33 @@ def review(
     ids: tuple[str, ...],
     to_accept: tuple[str, ...],
     to_reject: tuple[str, ...],
+    to_reopen: tuple[str, ...],
     user: bool,
     only_list: bool,
     with_decided: bool,
     as_json: bool,
     **cells: str | None,
 ) -> None:
-    """Accept, edit or reject what `recall learn` proposes: by keyboard, or by id. An ID alone shows its evidence."""
-    project, edits = context.project(), {name: cell for name, cell in cells.items() if cell is not None}
-    if ids[:1] in (("accept",), ("reject",)):
+    """Accept, edit or reject proposals and drafts: by keyboard, or by id. An ID alone shows its evidence.
+
+    With one --accept, an option such as --pattern or --mode replaces that cell.
+    """
+    project, edits = context.project(), given(cells)
+    chosen = {"accept": to_accept, "reject": to_reject, "reopen": to_reopen}
+    if ids and ids[0] in chosen:
         if not ids[1:]:
             raise click.UsageError(f"say which proposal to {ids[0]}; `recall review --list` shows the ids")
-        to_accept, to_reject = to_accept + ids[1:] * (ids[0] == "accept"), to_reject + ids[1:] * (ids[0] == "reject")
+        chosen[ids[0]] += ids[1:]
         ids = ()
-    if edits and len(set(to_accept)) != 1:
-        raise click.UsageError(f"--{min(edits)} edits one proposal; name it with --accept ID")
-    if to_accept or to_reject:
-        if ids or set(to_accept) & set(to_reject):
+    chosen = {verb: tuple(dict.fromkeys(named)) for verb, named in chosen.items()}
+    if edits and len(chosen["accept"]) != 1:
+        raise click.UsageError(f"--{min(edits).replace('_', '-')} edits one proposal; name it with --accept ID")
+    if every := [id for named in chosen.values() for id in named]:
+        if ids or len(set(every)) < len(every):
             raise click.UsageError("give each id once, after an --accept or a --reject of its own")
-        _decide(project, [*dict.fromkeys(to_accept)], to_reject, edits, user, as_json)
+        for id in every:
+            learning.get_proposal(project, id)  # A mistyped id stops the command before it has changed anything.
+        _decide(project, chosen, edits, user, as_json)
         return
     named = [learning.get_proposal(project, id) for id in ids]
     proposals = named or learning.list_proposals(project, None if with_decided else WAITING)
@@ -117,27 +125,35 @@ def review(
 
 
 def _decide(
-    project: Project,
-    to_accept: Sequence[str],
-    to_reject: Sequence[str],
-    edits: dict[str, str],
-    user: bool,
-    as_json: bool,
+    project: Project, chosen: dict[str, tuple[str, ...]], edits: dict[str, str], user: bool, as_json: bool
 ) -> None:
-    for id in [*to_accept, *to_reject]:
-        learning.get_proposal(project, id)  # A mistyped id stops the command before it has changed anything.
     done: dict[str, list[object]] = {"accepted": [], "rejected": []}
-    for id in to_accept:
-        accepted = learning.accept(project, id, edits, user=user)
-        done["accepted"].append({**accepted.proposal.to_json(), "file": accepted.file})
-        if not as_json:
-            print_accepted(accepted)
-    for id in to_reject:
+    for id in chosen["accept"]:
+        try:
+            accepted = _accept(project, id, edits, user, is_quiet=as_json)
+        except RecallError as error:
+            raise RecallError(f"{id}: {error}") from error
+        done["accepted"].append({**accepted.proposal.to_json(), "file": accepted.file, "fixture": accepted.fixture})
+    for id in chosen["reject"]:
         done["rejected"].append(learning.reject(project, id).to_json())
         if not as_json:
             say(f"Rejected {id}. It will not be proposed again.")
+    for id in chosen["reopen"]:
+        done.setdefault("reopened", []).append(learning.reopen(project, id).to_json())
+        if not as_json:
+            say(f"Reopened {id}. It is waiting again.")
     if as_json:
         print_json(done)
+
+
+def _accept(project: Project, id: str, edits: dict[str, str], user: bool, *, is_quiet: bool = False) -> Acceptance:
+    accepted = accept_in_full(project, id, edits, user=user)
+    if not is_quiet:
+        print_accepted(Accepted(accepted.proposal, accepted.file))
+        if accepted.fixture:
+            say(f"  Its examples are in {accepted.fixture}, for `recall eval`.")
+    warn_about(accepted.rows, project)
+    return accepted
 
 
 _KEYS = "[a]ccept  [e]dit  [r]eject  [s]kip  [q]uit"
@@ -161,7 +177,7 @@ def _ask_for_decision(project: Project, proposal: Proposal, question: str, user:
                 say(f"Rejected {learning.reject(project, proposal.id).id}.")
             else:
                 edits = _ask_for_edits(proposal, edits) if key == "e" else {}
-                print_accepted(learning.accept(project, proposal.id, edits, user=user))
+                _accept(project, proposal.id, edits, user)
             break
         except RecallError as error:
             say(f"Not done: {error}")
@@ -179,8 +195,9 @@ def _key(question: str) -> str:
 def _ask_for_edits(proposal: Proposal, earlier: dict[str, str]) -> dict[str, str]:
     say(f"Enter keeps a value, and {_CLEARS} clears it. The result is accepted.")
     edits = {}
-    for name in ("pattern", "on", "unless", "rule"):
-        answer = click.prompt(name, default=one_line(earlier.get(name, getattr(proposal, name))))
+    cells = proposal.rows[0] if proposal.rows else {**proposal.trigger._asdict(), "rule": proposal.rule}
+    for name in learning.EDITABLE if proposal.rows else ("pattern", "on", "unless", "rule"):
+        answer = click.prompt(name, default=one_line(earlier.get(name, cells[name])))
         edits[name] = "" if answer == _CLEARS else answer
     return edits
 
@@ -191,24 +208,61 @@ _NO_TRIGGER = "none: it would be pinned, and open every session"
 
 
 def print_proposals(proposals: Sequence[Proposal]) -> None:
-    headings = ["id", "on", "pattern", "unless", "sessions", "rule"]
-    rows = [[it.id, it.on or "(pin)", it.pattern, it.unless, it.sessions, it.rule] for it in proposals]
-    if any(proposal.status != WAITING for proposal in proposals):
-        headings.append("status")
-        rows = [[*row, proposal.status] for row, proposal in zip(rows, proposals, strict=True)]
-    print_table(headings, rows)
+    has_decided = any(proposal.status != WAITING for proposal in proposals)
+    drafts = [proposal for proposal in proposals if proposal.origin == DRAFT]
+    learned = [proposal for proposal in proposals if proposal.origin != DRAFT]
+    for group, headings, cells_of in (
+        (drafts, ["id", "trigger", "backtest", "rule"], _cells_of_draft),
+        (learned, ["id", "on", "pattern", "unless", "sessions", "rule"], _cells_of_learned),
+    ):
+        if group and has_decided:
+            print_table([*headings, "status"], ([*cells_of(it), it.status] for it in group))
+        elif group:
+            print_table(headings, map(cells_of, group))
+
+
+def _cells_of_draft(draft: Proposal) -> list[object]:
+    return [draft.id, "; ".join(map(_in_words, draft.rows)), draft.record, draft.rule]
+
+
+def _cells_of_learned(it: Proposal) -> list[object]:
+    return [it.id, it.on or "(pin)", it.pattern, it.unless, it.sessions, it.rule]
+
+
+def _in_words(cells: dict[str, str]) -> str:
+    trigger = Trigger.from_json(cells)
+    parts = [f"{trigger.on}: {trigger.pattern}", trigger.limits(), "pauses" if cells.get("mode") == PAUSE else ""]
+    return ", ".join(filter(None, parts))
+
+
+def _print_draft(draft: Proposal) -> None:
+    say(f"{draft.id}: draft, {draft.record}, {draft.status}")
+    if draft.statement:
+        _field("from", source_file(draft.rows[0]["source"]))
+    for cells in draft.rows:
+        _field("trigger", _in_words(cells))
+    for lesson in dict.fromkeys(cells["rule"] for cells in draft.rows):
+        _field("lesson", lesson)
+    for label, calls in (("fires", draft.fires), ("silent", draft.silent)):
+        for call in calls[:_EVIDENCE_SHOWN]:
+            _field(label, _cut(call))
+    for example in draft.examples[:_EVIDENCE_SHOWN]:
+        _field("seen", f"{example['time'][:10]} {example['text']}".strip())
+        if example["reason"]:
+            _field("  as", example["reason"])
 
 
 def print_proposal(proposal: Proposal) -> None:
+    if proposal.origin == DRAFT:
+        _print_draft(proposal)
+        return
     say(f"{proposal.id}: {proposal.origin}, from {counted(proposal.sessions, 'session')}, {proposal.status}")
-    unless = f", unless {proposal.unless}" * bool(proposal.unless)
-    _field("trigger", f"{proposal.on}: {proposal.pattern}{unless}" if proposal.pattern else _NO_TRIGGER)
+    _field("trigger", _in_words(proposal.trigger._asdict()) if proposal.pattern else _NO_TRIGGER)
     _field("lesson", proposal.rule)
     if test := proposal.backtest:
-        hidden = test.matched - test.failed - test.worked
-        results = f"{test.failed} failed, {test.worked} worked" + f", {hidden} hid their result in a pipe" * bool(
-            hidden
-        )
+        results = f"{test.failed} failed, {test.worked} worked"
+        if hidden := test.matched - test.failed - test.worked:
+            results += f", {hidden} hid their result in a pipe"
         _field("backtest", f"matches {counted(test.matched, 'past call')}: {results}")
     for item in proposal.evidence[-_EVIDENCE_SHOWN:]:
         _print_evidence(item)
@@ -226,7 +280,11 @@ def _print_evidence(item: Evidence) -> None:
     _field("seen", f"{item.time[:10]} in session {item.session[:8]}")
     for label, text in (("call", item.call), ("error", item.error), ("then", item.fix), ("user", item.said)):
         if text:
-            _field(f"  {label}", text[:_LONGEST_CALL] + "…" * (len(text) > _LONGEST_CALL))
+            _field(f"  {label}", _cut(text))
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_CALL else text[:_LONGEST_CALL] + "…"
 
 
 def _field(label: str, text: str) -> None:

@@ -1,11 +1,12 @@
 """Proposes rules from what went wrong in past sessions. No language model is called, and nothing fires unaccepted.
 
 transcripts --gathering--> archive --mistakes, remarks--> waiting --> review
+statements --adopting--> an agent's drafts --proposing--> review
 """
 
 from recall.learning.mining import Learned, forget, learn, mine_transcript
 from recall.learning.proposal import Proposal
-from recall.learning.review import EDITABLE, Accepted, accept, get_proposal, list_proposals, reject
+from recall.learning.review import EDITABLE, Accepted, accept, get_proposal, list_proposals, reject, reopen
 
 __all__ = [
     "EDITABLE",
@@ -19,4 +20,5 @@ __all__ = [
     "list_proposals",
     "mine_transcript",
     "reject",
+    "reopen",
 ]

@@ -1,7 +1,7 @@
 """A rule that is offered to the user, with the reasons for it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from typing import Any
 
@@ -10,10 +10,10 @@ from recall.learning.evidence import Remark, Run
 from recall.matching.trigger import Trigger
 
 WAITING, ACCEPTED, REJECTED = "waiting", "accepted", "rejected"
-MISTAKE, REJECTION, INSTRUCTION = "mistake", "rejection", "instruction"
+MISTAKE, REJECTION, INSTRUCTION, DRAFT = "mistake", "rejection", "instruction", "draft"
 MAX_EVIDENCE = 20
 # What the user said once counts for as much as a mistake made in several sessions.
-_HEAD_START = {MISTAKE: 0, REJECTION: 1, INSTRUCTION: 2}
+_HEAD_START = {MISTAKE: 0, REJECTION: 1, INSTRUCTION: 2, DRAFT: 0}
 
 
 @dataclass(frozen=True)
@@ -63,21 +63,40 @@ class Proposal:
     status: str = WAITING
     accepted_as: str = ""
     """The id of the rule or the memory that it became."""
+    rows: list[dict[str, str]] = field(default_factory=list)
+    """The cells of a draft's rules. This and what follows are empty unless an agent wrote the proposal."""
+    fires: list[str] = field(default_factory=list)
+    silent: list[str] = field(default_factory=list)
+    calls: dict[str, list[Any]] = field(default_factory=dict)
+    """`fires` and `silent` as a fixture has them."""
+    statement: str = ""
+    broken: int = 0
+    """How often it would have fired in `sessions_read` past sessions, of which `sessions` had a firing."""
+    sessions_read: int = 0
+    examples: list[dict[str, str]] = field(default_factory=list)
 
     @property
     def kind(self) -> str:
-        return "mistake" if self.origin == MISTAKE else "feedback"
+        return self.rows[0]["kind"] if self.rows else "mistake" if self.origin == MISTAKE else "feedback"
 
     @property
     def trigger(self) -> Trigger:
-        return Trigger(self.pattern, self.on, self.unless)
+        return Trigger.from_json(self.rows[0]) if self.rows else Trigger(self.pattern, self.on, self.unless)
+
+    @property
+    def record(self) -> str:
+        """What a draft's backtest found, in words."""
+        if not self.sessions_read:
+            return "not backtested, for want of past sessions"
+        times = {0: "never broken", 1: "broken once"}.get(self.broken, f"broken {self.broken} times")
+        return f"{times} in {self.sessions_read} {'session' if self.sessions_read == 1 else 'sessions'}"
 
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), "kind": self.kind}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Proposal":
-        fields = {name: data[name] for name in cls.__dataclass_fields__}
+        fields = {name: data[name] for name in cls.__dataclass_fields__ if name in data}
         fields["evidence"] = [Evidence(**item) for item in data["evidence"]]
         fields["backtest"] = data["backtest"] and Backtest(**data["backtest"])
         return cls(**fields)
@@ -95,7 +114,12 @@ def make_proposal(
 
 
 def best_first(proposals: Sequence[Proposal]) -> list[Proposal]:
-    return sorted(proposals, key=lambda it: (-it.sessions - _HEAD_START[it.origin], it.on != "command", it.id))
+    """Drafts come first, the most often broken on top."""
+
+    def rank(it: Proposal) -> tuple[object, ...]:
+        return it.origin != DRAFT, -it.broken, -it.sessions - _HEAD_START[it.origin], it.on != "command", it.id
+
+    return sorted(proposals, key=rank)
 
 
 def plain_words(text: str) -> str:

@@ -5,16 +5,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from recall import memory
-from recall.learning.proposal import ACCEPTED, REJECTED, WAITING, Proposal, best_first
+from recall.learning.proposal import ACCEPTED, DRAFT, REJECTED, WAITING, Proposal, best_first
+from recall.matching.trigger import Trigger
 from recall.memory import RecordStore, open_records
 from recall.problems import RecallError
 from recall.project.homes import Project
+from recall.rules.adopted import adopt
+from recall.rules.drafts import Draft
 from recall.rules.editing import add_rule
+from recall.sources import PlacedRule
 from recall.sources.gate import InvalidRuleError
 from recall.text.secrets import find_secret
 
 KIND = "proposal"
-EDITABLE = ("pattern", "on", "unless", "paths", "mode", "rule")
+EDITABLE = (*Trigger._fields, "mode", "rule")
 SOURCE = "recall learn"
 
 
@@ -25,10 +29,22 @@ class Accepted(NamedTuple):
     """The TSV that holds the new row, or "" if the proposal became a pinned memory."""
 
 
+class Acceptance(NamedTuple):
+    """`Accepted`, and all that was written."""
+
+    proposal: Proposal
+    rows: list[PlacedRule]
+    fixture: str = ""
+
+    @property
+    def file(self) -> str:
+        return self.rows[0].file if self.rows else ""
+
+
 def list_proposals(project: Project, status: str | None = WAITING) -> list[Proposal]:
     """The best first. With a status of None, all of them."""
     with open_records(project) as notebook:
-        return proposals_in(notebook, status)
+        return _all_in(notebook, status)
 
 
 def get_proposal(project: Project, id: str) -> Proposal:
@@ -41,16 +57,27 @@ def accept(project: Project, id: str, edits: Mapping[str, str] | None = None, *,
 
     `edits` replace any of the `EDITABLE` cells. If they are no usable rule, the proposal goes on waiting.
     """
+    done = accept_in_full(project, id, edits or {}, user=user)
+    return Accepted(done.proposal, done.file)
+
+
+def accept_in_full(project: Project, id: str, edits: Mapping[str, str], *, user: bool = False) -> Acceptance:
     proposal = get_proposal(project, id)
     _refuse_if_accepted(proposal)
-    cells = _edited(proposal, edits or {})
-    if proposal.pattern or any(cells.get(name) for name in EDITABLE if name != "rule"):
-        rule, file, _ = add_rule(project, cells, user=user)
+    cells, rows, fixture = _edited(proposal, edits), [], ""
+    if proposal.origin == DRAFT:
+        draft = Draft(proposal.statement, _edited_rows(proposal, edits), proposal.calls)
+        rows, fixture = adopt(project, draft, user=user)
+        proposal = replace(proposal, rows=[placed.rule.cells() for placed in rows])
+    elif proposal.pattern or any(cells.get(name) for name in EDITABLE if name != "rule"):
+        rows = [add_rule(project, cells, user=user)]
+    if rows:
+        rule = rows[0].rule
         proposal = replace(proposal, pattern=rule.pattern, on=rule.on, unless=rule.unless, accepted_as=rule.id)
     else:
-        file, proposal = "", replace(proposal, accepted_as=_pin(project, cells["rule"], user))
+        proposal = replace(proposal, accepted_as=_pin(project, cells["rule"], user))
     with open_records(project) as notebook:
-        return Accepted(_decide(notebook, replace(proposal, rule=cells["rule"]), ACCEPTED), file)
+        return Acceptance(_decide(notebook, replace(proposal, rule=cells["rule"]), ACCEPTED), rows, fixture)
 
 
 def reject(project: Project, id: str) -> Proposal:
@@ -61,7 +88,24 @@ def reject(project: Project, id: str) -> Proposal:
         return _decide(notebook, proposal, REJECTED)
 
 
+def reopen(project: Project, id: str) -> Proposal:
+    """Undo a rejection."""
+    with open_records(project) as notebook, notebook.transaction():
+        proposal = _find(notebook, id)
+        _refuse_if_accepted(proposal)
+        return _decide(notebook, proposal, WAITING)
+
+
 def proposals_in(notebook: RecordStore, status: str | None = None) -> list[Proposal]:
+    """Those that `learn` made, and so may replace."""
+    return [proposal for proposal in _all_in(notebook, status) if proposal.origin != DRAFT]
+
+
+def drafts_in(notebook: RecordStore) -> list[Proposal]:
+    return [proposal for proposal in _all_in(notebook, None) if proposal.origin == DRAFT]
+
+
+def _all_in(notebook: RecordStore, status: str | None) -> list[Proposal]:
     return best_first([Proposal.from_json(record) for record in notebook.all(KIND, status)])
 
 
@@ -84,6 +128,14 @@ def _edited(proposal: Proposal, edits: Mapping[str, str]) -> dict[str, str]:
         raise InvalidRuleError(f"the edit holds what looks like {secret}; say where it is kept instead")
     fixed = {"id": proposal.id, "kind": proposal.kind, "source": SOURCE}
     return {**fixed, **proposal.trigger._asdict(), "rule": proposal.rule, **edits}
+
+
+def _edited_rows(draft: Proposal, edits: Mapping[str, str]) -> list[dict[str, str]]:
+    """A new lesson or mode holds for every row, and a new trigger for the first, which is the one that forms show."""
+    first, *others = draft.rows
+    changed = {name: cell for name, cell in edits.items() if cell != first.get(name, "")}
+    shared = {name: cell for name, cell in changed.items() if name not in Trigger._fields}
+    return [first | changed, *(row | shared for row in others)]
 
 
 def _pin(project: Project, text: str, user: bool) -> str:

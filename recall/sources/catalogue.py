@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from recall import __version__
 from recall.matching import index_file
 from recall.matching.trigger import Trigger
-from recall.problems import OutOfTimeError, Problem
+from recall.problems import OutOfTimeError, Problem, RecallError
 from recall.project.config import Config
 from recall.project.homes import PACKAGE, Project
 from recall.project.state import digest
@@ -76,7 +76,25 @@ class Catalogue:
         from recall.sources.reading import read_file
 
         self._sample = self._sample or Sample(self._project.root)
-        return read_file(file, self._config.recent_mistakes, self._sample)
+        lessons, problems = read_file(file, self._config.recent_mistakes, self._sample)
+        return Reading(_with_statements(lessons, file), problems)
+
+
+def _with_statements(lessons: list[Lesson], file: SourceFile) -> list[Lesson]:
+    from recall.sources.markdown.standing import statements_in
+
+    try:
+        statements = statements_in(file) if lessons else []
+    except RecallError:  # It has gone since its lessons were read.
+        return lessons
+    at_line, tied = {statement.line: statement for statement in statements}, []
+    for lesson in lessons:
+        # A lesson that starts at its heading or lead-in is the first statement below that names what it looks for.
+        below = (it for it in statements if it.line > lesson.line)
+        naming = (it for it in below if any(trigger.pattern in it.text for trigger in lesson.triggers))
+        statement = at_line.get(lesson.line) or next(naming, None)
+        tied.append(lesson._replace(statement=statement.id) if statement else lesson)
+    return tied
 
 
 def read_rules(

@@ -9,8 +9,9 @@ from recall.build import build
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, say
 from recall.hosts.reach import unreachable_rules
-from recall.problems import RecallError
+from recall.problems import Problem, RecallError
 from recall.project.homes import Home, Project
+from recall.rules import adopted
 from recall.rules.eval import Evaluation, evaluate, fixtures_of
 from recall.rules.lint import lint
 from recall.sources.flaws import CHECKS
@@ -28,22 +29,26 @@ def project_in_scope(context: Context, no_user: bool) -> Project:
 
 
 @click.command("lint")
-@click.option("--skip", multiple=True, type=click.Choice(CHECKS), help="Leave out a check; repeatable.")
+@click.option(
+    "--skip", multiple=True, type=click.Choice([*CHECKS, adopted.CHECK]), help="Leave out a check; repeatable."
+)
 @no_user_option
 @json_option
 @click.pass_obj
 def lint_command(context: Context, skip: tuple[str, ...], no_user: bool, as_json: bool) -> None:
     """Find rows that are too broad, dead, duplicated or shadowed, or that hit the safe form, each with its fix."""
-    built = build(project_in_scope(context, no_user))
+    project = project_in_scope(context, no_user)
+    built = build(project)
     # By what `recall init` would wire, so that CI and a laptop agree.
     out_of_reach = unreachable_rules(built.rules, [], built.config.tools)
-    findings = [finding for finding in lint(built, out_of_reach) if finding.check not in skip]
+    found = [*lint(built, out_of_reach), *adopted.loose_rows(project, built.rules)]
+    findings = [finding for finding in found if finding.check not in skip]
     rows = sum(not placed.rule.derived for placed in built.rules)
     if as_json:
         print_json({"rules": rows, "findings": [finding._asdict() for finding in findings]})
     else:
         for finding in findings:
-            say(f"{finding.file}{f':{finding.line}' * bool(finding.line)}: {finding.check}: {finding.reason}")
+            say(str(Problem(finding.file, finding.line, f"{finding.check}: {finding.reason}")))
             say(f"  fix: {finding.fix}")
         say(f"{counted(len(findings), 'finding') if findings else 'No findings'} in {counted(rows, 'rule')}.")
     sys.exit(1 if findings else 0)
@@ -74,7 +79,7 @@ def _report_evaluation(result: Evaluation) -> None:
     for failure in result.failures:
         say(f"{result.file}:{failure.line}: {failure.reason}")
         say(f"  {failure.call[:200]}")
-    untested = f"; no call fired {len(result.untested)} of the rules" * bool(result.untested)
+    untested = f"; no call fired {len(result.untested)} of the rules" if result.untested else ""
     say(f"{result.file}: {result.calls - len(result.failures)} of {counted(result.calls, 'call')} passed{untested}.")
 
 

@@ -3,8 +3,12 @@
 import os
 
 from recall.hosts.base import end_of_file, folder_from
+from recall.project.git import checkout_at
 
-_MAX_NAME_LENGTH = 200
+MEMORY_SETTING = "autoMemoryDirectory"
+MEMORY_FOLDER = "memory"
+"""In a project's entry in `projects/`."""
+MAX_NAME_LENGTH = 200
 _LONGEST_SKILL = 200_000
 
 
@@ -22,7 +26,19 @@ def folder_name(launch_path: str) -> str:
         letter if letter.isascii() and letter.isalnum() else "--" if ord(letter) > 0xFFFF else "-"
         for letter in os.path.realpath(launch_path)
     )
-    return "".join(letters)[:_MAX_NAME_LENGTH]
+    return "".join(letters)[:MAX_NAME_LENGTH]
+
+
+def memory_owner(main_checkout: str) -> str:
+    """The folder that the auto memory is filed under. The worktrees of a bare repository share the repository's."""
+    checkout = checkout_at(main_checkout)
+    return checkout.shared_folder if checkout and checkout.is_linked else main_checkout
+
+
+def memory_settings(checkout: str) -> tuple[list[str], str]:
+    """The project's files that can move the auto memory, the strongest first, and the user's."""
+    own = [os.path.join(checkout, ".claude", name) for name in ("settings.local.json", "settings.json")]
+    return own, os.path.join(config_folder(), "settings.json")
 
 
 def inline_commands(skill: str, launch_folder: str) -> str:

@@ -5,34 +5,44 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from recall.hosts import instructions
 from recall.matching.globs import GlobError, expand_braces, path_matches
 from recall.problems import Problem
 from recall.project.config import Config
 from recall.project.homes import Project
 from recall.sources.markdown.auto_memory import auto_memory_folder
 from recall.sources.markdown.folders import Watch, files_below, is_a_project
+from recall.sources.markdown.loading import Loaded, folder_scope, load
 
 Kind = Literal["log", "memory", "instructions"]
 MISTAKES_FILE = "reports/mistakes.md"
 MAX_FILES = 500
-_MAX_FOLDERS = 200
+_MAX_FOLDERS = 2000
+_MAX_IMPORT_DEPTH = 5
+# Each session start looks for a new file in these few. One that is further down is found by the next build.
+_FOLDERS_WATCHED, _NAMES_WATCHED = 40, instructions.NAMES[:3]
 _MARKDOWN = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 _LOG = r"(lessons|mistakes|learnings)\.md"
 # These names mean the same in any folder, whereas `lessons.md` could be a course's.
 _LOG_ANYWHERE = r"(lessons[-_ ]?learn(ed|t).*|.*(gotcha|pitfall).*|mistakes)\.md"
 _ANY_LOG = f"{_LOG}|{_LOG_ANYWHERE}"
-_INSTRUCTIONS = r"(claude|claude\.local|agents|soul)\.md"
+_OWN = instructions.OWN_FOLDER
+_HOST_NAMES = "|".join(map(re.escape, instructions.NAMES))
+_AT_THE_TOP: dict[Kind, str] = {"log": _ANY_LOG, "memory": r"memory\.md", "instructions": rf"{_HOST_NAMES}|soul\.md"}
 _PLACES: dict[str, dict[Kind, str]] = {
-    "": {"log": _ANY_LOG, "memory": r"memory\.md", "instructions": _INSTRUCTIONS},
+    "": _AT_THE_TOP,
     "reports": {"log": r"mistakes\.md"},
     "docs": {"log": _ANY_LOG},
     "tasks": {"log": _ANY_LOG},
     ".learnings": {"log": r"(?!readme).*\.md"},
-    ".claude": {"log": _ANY_LOG, "memory": r"memory\.md", "instructions": _INSTRUCTIONS},
-    ".claude/rules": {"log": _ANY_LOG},
-    ".claude/memory": {"memory": r"(?!readme).*\.md"},
+    _OWN: _AT_THE_TOP,
+    f"{_OWN}/rules": {"log": _ANY_LOG},
+    f"{_OWN}/memory": {"memory": r"(?!readme).*\.md"},
 }
-_FOLDER_OF_NOTES = r"(\.\w+|tasks|memory|notes|ai|agents?|claude)"
+_RULE_FOLDERS = "|".join(map(re.escape, instructions.RULE_FOLDERS))
+# Here case counts, as `docs/agents.md` is a page about agents.
+_DEEPER_INSTRUCTIONS = re.compile(rf"(.+?)/(({re.escape(_OWN)}/)?({_HOST_NAMES})|({_RULE_FOLDERS})/.+\.mdc?)")
+_FOLDER_OF_NOTES = rf"(\.\w+|tasks|memory|notes|ai|agents?|{_OWN.lstrip('.')})"
 _DEEPER_LOG = re.compile(rf"(.*/)?({_LOG_ANYWHERE}|{_FOLDER_OF_NOTES}/{_LOG}|\.learnings/errors\.md)", re.I)
 
 
@@ -43,7 +53,9 @@ class SourceFile(NamedTuple):
     kind: Kind
     boundary: str
     scope: str = ""
-    """Globs of the files that its rules are about, if it is in a subfolder."""
+    """Globs of the files that its rules are about: its subfolder, or those that its front matter names."""
+    is_global: bool = False
+    """Whether it is the user's own, and holds in every project."""
 
 
 class Discovery:
@@ -56,17 +68,36 @@ class Discovery:
             "memory": self._expanded(config.memories),
             "instructions": self._expanded(config.instructions),
         }
-        skipped = [glob.lower() for glob in self._expanded(config.skip_sources, must_stay_inside=False)]
-        wanted = (
-            file for file in self._everything() if not any(path_matches(glob, file.name.lower()) for glob in skipped)
-        )
-        self.files = _without_twins(wanted)
+        self._skipped = [glob.lower() for glob in self._expanded(config.skip_sources, must_stay_inside=False)]
+        self.files = self._with_imports(_without_twins(filter(self._is_wanted, self._everything())))
         if len(self.files) > MAX_FILES:
             reason = f"it and later files are not read, as {MAX_FILES} is the limit; list some under skip_sources"
             self.problems.append(Problem(self.files[MAX_FILES].name, 0, reason))
             del self.files[MAX_FILES:]
         for file in self.files:
             self._watch.add(file.path)
+
+    def _is_wanted(self, file: SourceFile) -> bool:
+        return not any(path_matches(glob, file.name.lower()) for glob in self._skipped)
+
+    def _with_imports(self, files: list[SourceFile]) -> list[SourceFile]:
+        """Each with the scope that it states, and then the files that they import, which take that scope."""
+        found: list[SourceFile] = []
+        taken = {key for file in files for key in (file.name, os.path.realpath(file.path))}
+        for _ in range(_MAX_IMPORT_DEPTH + 1):
+            level, files = files[: MAX_FILES + 1], []
+            for file in level:
+                self._watch.add(file.path)
+                loaded = Loaded(file.scope, []) if file.kind == "memory" else load(file.path, file.boundary, file.scope)
+                found.append(file._replace(scope=loaded.scope))
+                for path in loaded.imports if file.kind == "instructions" else ():
+                    name = _shown(path, file.boundary or self._project.root)
+                    imported = found[-1]._replace(path=path, name=name)
+                    if taken.isdisjoint(keys := (name, os.path.realpath(path))) and self._is_wanted(imported):
+                        taken.update(keys)
+                        self._watch.add(path)
+                        files += [imported] if os.path.isfile(path) else []
+        return found
 
     def _everything(self) -> Iterator[SourceFile]:
         """A worktree has its own copy of what is committed, and takes the rest from its main checkout."""
@@ -76,13 +107,34 @@ class Discovery:
             # A folder that leads out of the project is not listed, but the loss of this file should be named.
             if os.path.lexists(path := os.path.join(checkout, MISTAKES_FILE)):
                 yield SourceFile(path, MISTAKES_FILE, "log", checkout)
-        if is_a_project(root := self._project.root):
-            names = filter(
-                _DEEPER_LOG.fullmatch, (name for name in files_below(root, _MAX_FOLDERS) if name[-3:].lower() == ".md")
-            )
-            yield from (SourceFile(os.path.join(root, name), name, "log", root) for name in names)
+            for name in (
+                it for glob in instructions.project_globs() for it in self._watch.files_matching(glob, checkout)
+            ):
+                yield SourceFile(os.path.join(checkout, name), name, "instructions", checkout)
+        if is_a_project(self._project.root):
+            yield from self._in_subfolders(self._project.root)
+        if self._project.user_home in self._project.homes:
+            yield from self._users_own()
         if self._config.auto_memory:
             yield from self._auto_memory()
+
+    def _in_subfolders(self, root: str) -> Iterator[SourceFile]:
+        names = list(files_below(root, _MAX_FOLDERS))
+        folders = dict.fromkeys(name.rpartition("/")[0] for name in names if "/" in name and not name.startswith("."))
+        for folder in list(folders)[:_FOLDERS_WATCHED]:
+            for name in _NAMES_WATCHED:
+                self._watch.add(os.path.join(root, folder, name))
+        for name in (name for name in names if name.lower().endswith((".md", ".mdc"))):
+            if _DEEPER_LOG.fullmatch(name):
+                yield SourceFile(os.path.join(root, name), name, "log", root)
+            elif found := _DEEPER_INSTRUCTIONS.fullmatch(name):
+                scope = "" if found[1] in instructions.HIDDEN_FOLDERS else folder_scope(found[1])
+                yield SourceFile(os.path.join(root, name), name, "instructions", root, scope)
+
+    def _users_own(self) -> Iterator[SourceFile]:
+        for folder, glob in instructions.user_globs():
+            for path in (os.path.join(folder, name) for name in self._watch.files_matching(glob, folder, "")):
+                yield SourceFile(path, _shown(path, self._project.root), "instructions", "", is_global=True)
 
     def _in_usual_places(self, checkout: str, folder: str) -> Iterator[SourceFile]:
         for entry in self._watch.entries(os.path.join(checkout, folder), checkout):

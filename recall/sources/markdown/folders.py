@@ -5,16 +5,18 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
+from recall.hosts.instructions import HIDDEN_FOLDERS
 from recall.matching import index_file
 from recall.matching.globs import name_matches
 from recall.project.homes import stays_inside
 from recall.sources.distinctive import word_set
 
 _MAX_ENTRIES = 2000
-_HIDDEN_BUT_WRITTEN_BY_HAND = word_set(".claude .github .learnings .agent .agents .ai .cursor .codex .gemini .planning")
+_HIDDEN_BUT_WRITTEN_BY_HAND = {*HIDDEN_FOLDERS, ".learnings", ".agent", ".agents", ".ai", ".planning"}
 _NOT_ITS_OWN = word_set(
-    "node_modules vendor vendored third_party third-party external deps dist build target out venv env site- "
-    "packages __pycache__ coverage pods worktrees fixtures testdata templates template examples samples assets skills"
+    "node_modules vendor vendored third_party third-party external deps dist build target out venv env "
+    "site-packages __pycache__ coverage pods worktrees fixtures testdata templates template examples samples assets "
+    "skills"
 )
 
 
@@ -59,7 +61,7 @@ _FOLDERS_PER_GLOB = 200
 class Watch:
     def __init__(self) -> None:
         self.states: dict[str, str] = {}
-        """What `cache.describe` said of each path before it was read."""
+        """What `index_file.describe` said of each path before it was read."""
 
     def add(self, path: str) -> None:
         self.states.setdefault(path, index_file.describe(path))
@@ -68,7 +70,7 @@ class Watch:
         self.add(folder := os.path.normpath(folder))
         return entries_in(folder) if stays_inside(folder, boundary) else []
 
-    def files_matching(self, glob: str, root: str) -> Iterator[str]:
+    def files_matching(self, glob: str, root: str, boundary: str | None = None) -> Iterator[str]:
         """Only the folders that the glob leads through are looked into. A folder stands for all that is below it."""
         waiting = deque([("", glob.strip("/").split("/"))])
         for _ in range(_FOLDERS_PER_GLOB):
@@ -77,13 +79,20 @@ class Watch:
             folder, (first, *rest) = waiting.popleft()
             if first == "**":
                 waiting.append((folder, rest or ["*"]))
-            for entry in self.entries(os.path.join(root, folder), root):
-                is_a_folder = os.path.isdir(entry.path)
+            for name in self._names(os.path.join(root, folder), first, root if boundary is None else boundary):
+                is_a_folder = os.path.isdir(path := os.path.join(root, folder, name))
                 if first == "**":
-                    if is_a_folder and not (entry.name.startswith((".", "node_modules")) or entry.is_symlink()):
-                        waiting.append((f"{folder}{entry.name}/", [first, *rest]))
-                elif name_matches(first, entry.name):
-                    if is_a_folder and (rest or first != "*"):
-                        waiting.append((f"{folder}{entry.name}/", rest or ["**"]))
-                    elif not (is_a_folder or rest):
-                        yield folder + entry.name
+                    if is_a_folder and not (name.startswith((".", "node_modules")) or os.path.islink(path)):
+                        waiting.append((f"{folder}{name}/", [first, *rest]))
+                elif is_a_folder and (rest or first != "*"):
+                    waiting.append((f"{folder}{name}/", rest or ["**"]))
+                elif not (is_a_folder or rest):
+                    yield folder + name
+
+    def _names(self, folder: str, glob: str, boundary: str) -> list[str]:
+        """A plain name is watched alone, as a folder such as a host's own changes in every session."""
+        if not set(glob).isdisjoint("*?[{\\"):
+            return [entry.name for entry in self.entries(folder, boundary) if name_matches(glob, entry.name)]
+        if not os.path.isdir(path := os.path.normpath(os.path.join(folder, glob))):
+            self.add(path)
+        return [glob] if glob != "." and os.path.lexists(path) and stays_inside(folder, boundary) else []

@@ -1,0 +1,207 @@
+"""Takes an agent's drafts: verifies each, backtests them together, and leaves them to wait for the user."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from itertools import count
+from typing import Any, NamedTuple
+
+import yaml
+
+from recall.build import build
+from recall.hosts.transcripts import Compaction, Reader, find_transcripts
+from recall.learning.adopting import PROPOSED, SKIPPED, SKIPS
+from recall.learning.proposal import DRAFT, REJECTED, WAITING, Proposal, plain_words
+from recall.learning.review import KIND, drafts_in
+from recall.matching.rule import PROJECT_HOME, USER_HOME, Rule
+from recall.matching.trigger import Trigger
+from recall.measuring.backtest import RuleResult
+from recall.memory import RecordStore, open_records
+from recall.problems import RecallError
+from recall.project.files import one_line
+from recall.project.homes import Project
+from recall.rules.adopted import Sources, read_sources, source_cell
+from recall.rules.drafts import FIRES, SILENT, Draft, call_as_text, nodes_in, read_draft
+from recall.rules.verifying import check_examples, check_lint, rules_of
+from recall.session.replay import Replay
+from recall.text.secrets import redact
+
+REFUSED = "refused"
+SOURCE = "recall propose"
+_EXAMPLES = 5
+_MEND = "Mend the field that `reason` names, and send this draft again. `recall adopt --guide` has the rule language."
+
+
+class Answer(NamedTuple):
+    result: str
+    id: str = ""
+    """The draft's, or that of a statement that was skipped."""
+    reason: str = ""
+    next_action: str = ""
+    backtest: dict[str, Any] | None = None
+    statement: str = ""
+
+
+@dataclass
+class _Verified:
+    draft: Draft
+    rules: list[Rule] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def past(self) -> RuleResult:
+        """Of all its rules together, so that a call which two of them match counts once."""
+        return RuleResult(self.rules[0])
+
+
+def propose(project: Project, sent: object) -> Answer | list[Answer]:
+    """`sent` is a draft or a list of them, or either as text. The answer has the same shape."""
+    try:
+        nodes, is_a_list = nodes_in(sent)
+    except RecallError as error:
+        return refusal(f"drafts: {error}")
+    verifier = _Verifier(project)
+    checked = [verifier.verify(node) for node in nodes]
+    sessions = _backtest(project, [it for it in checked if isinstance(it, _Verified) and it.rules], verifier.wrappers)
+    with open_records(project) as notebook, notebook.transaction():
+        queue = _Queue(notebook, sessions)
+        answers = [queue.take(it) if isinstance(it, _Verified) else it for it in checked]
+    return answers if is_a_list else answers[0]
+
+
+def refusal(reason: str, statement: str = "", next_action: str = _MEND) -> Answer:
+    return Answer(REFUSED, reason=redact(reason), next_action=next_action, statement=statement)
+
+
+class _Verifier:
+    def __init__(self, project: Project) -> None:
+        self._project, self._built = project, build(project, with_lessons=False)
+        self.wrappers = self._built.config.wrappers
+
+    @cached_property
+    def _sources(self) -> Sources:
+        return read_sources(self._project)
+
+    def verify(self, node: yaml.Node) -> _Verified | Answer:
+        statement = ""
+        try:
+            draft = read_draft(node)
+            statement = draft.statement[:40]
+            return self._verified(draft)
+        except RecallError as error:
+            return refusal(str(error), statement)
+
+    def _verified(self, draft: Draft) -> _Verified:
+        if draft.statement and draft.statement not in self._sources.statements:
+            raise RecallError(
+                "statement: no statement has this id; take it from `recall adopt --json`, or leave it out"
+            )
+        if draft.skip:
+            return _Verified(draft)
+        file = self._sources.statements[draft.statement][0] if draft.statement else None
+        kind = "feedback" if not file or file.kind == "memory" else "mistake" if file.kind == "log" else "instruction"
+        tie = {"source": source_cell(file, draft.statement)} if file else {}
+        draft = draft._replace(rows=[{"kind": kind, "source": SOURCE} | row | tie for row in draft.rows])
+        rules = rules_of(draft, self.wrappers)
+        fired = check_examples(self._project, draft, rules, self.wrappers)
+        check_lint(self._project, draft, rules, self._built, USER_HOME if file and file.is_global else PROJECT_HOME)
+        warnings = [f"No example fires rows[{number}]." for number, rule in enumerate(rules) if rule not in fired]
+        if file and file.scope and not all(map(_has_a_place, rules)):
+            warnings.append(f"The statement is only about {file.scope}: consider `paths`, or `cwd` in `only_if`.")
+        return _Verified(draft, rules, warnings)
+
+
+def _has_a_place(rule: Rule) -> bool:
+    return bool(rule.paths) or "/" in rule.pattern + rule.only_if or "cwd " in rule.only_if
+
+
+def _backtest(project: Project, drafts: Sequence[_Verified], wrappers: Sequence[str]) -> int:
+    """Fills in each draft's `past` in one reading of the transcripts, and returns the number of sessions."""
+    results = {rule: draft.past for draft in drafts for rule in draft.rules}
+    if not results:
+        return 0
+    replay = Replay(project, list(results), wrappers)
+    contexts: dict[tuple[str, str], int] = {}
+    for step in Reader(with_turns=True).read(find_transcripts(project, ())):
+        agent = (step.session, step.agent)
+        contexts[agent] = contexts.get(agent, 0) + isinstance(step, Compaction)
+        for result, match in {results[match.rule]: match for match in reversed(replay.matches(step))}.items():
+            result.add(step, contexts[agent], match, _EXAMPLES)
+    return len({session for session, _ in contexts})
+
+
+class _Queue:
+    """A draft takes the place of those from earlier calls that have its statement or, with none, its lesson."""
+
+    def __init__(self, notebook: RecordStore, sessions_read: int) -> None:
+        self._notebook, self._sessions_read = notebook, sessions_read
+        self._drafts = {draft.id: draft for draft in drafts_in(notebook)}
+        self._new: set[str] = set()
+
+    def take(self, verified: _Verified) -> Answer:
+        statement = verified.draft.statement
+        if verified.draft.skip:
+            self._withdraw(statement)
+            self._notebook.put(SKIPS, statement, {"statement": statement, "reason": one_line(verified.draft.skip)})
+            return Answer(SKIPPED, statement, verified.draft.skip, "Nothing more is needed.", statement=statement)
+        subject, triggers = statement or plain_words(verified.rules[0].rule), list(map(Trigger.of, verified.rules))
+        for old in self._drafts.values():
+            if old.status == REJECTED and _subject(old) == subject and _triggers(old) == triggers:
+                reason = f"rows: the user rejected these as {old.id}"
+                return refusal(reason, statement, f"Leave it, unless they ask: `recall review --reopen {old.id}`.")
+        self._withdraw(subject)
+        twins = [old.id for old in self._drafts.values() if old.status == WAITING and _triggers(old) == triggers]
+        warnings = verified.warnings + [f"The draft {id} has the same trigger: join their lessons." for id in twins[:1]]
+        ids = ("d" + sha256(f"{subject} {number}".encode(errors="replace")).hexdigest()[:7] for number in count())
+        draft = _as_proposal(next(id for id in ids if id not in self._drafts), verified, self._sessions_read)
+        self._drafts[draft.id] = draft
+        self._new.add(draft.id)
+        self._notebook.put(KIND, draft.id, draft.to_json(), WAITING)
+        self._notebook.remove(SKIPS, statement)
+        past = {"firings": draft.broken, "sessions": draft.sessions, "sessions_read": draft.sessions_read}
+        reason = " ".join([f"Its examples hold, and it was {draft.record}.", *warnings])
+        return Answer(PROPOSED, draft.id, reason, _next_action(draft), past | {"examples": draft.examples}, statement)
+
+    def _withdraw(self, subject: str) -> None:
+        for old in list(self._drafts.values()):
+            if old.status == WAITING and _subject(old) == subject and old.id not in self._new:
+                self._notebook.remove(KIND, self._drafts.pop(old.id).id)
+
+
+def _subject(draft: Proposal) -> str:
+    return draft.statement or plain_words(draft.rule)
+
+
+def _triggers(draft: Proposal) -> list[Trigger]:
+    return list(map(Trigger.from_json, draft.rows))
+
+
+def _as_proposal(id: str, verified: _Verified, sessions_read: int) -> Proposal:
+    draft, first, past = verified.draft, verified.rules[0], verified.past
+    names = [id, *(f"{id}-{number}" for number in range(2, len(draft.rows) + 1))]
+    return Proposal(
+        *(id, first.pattern, first.on, first.unless, first.rule, DRAFT, past.sessions),
+        evidence=[],
+        backtest=None,
+        rows=[
+            rule.cells() | {"id": rule.id if "id" in sent else name}
+            for rule, sent, name in zip(verified.rules, draft.rows, names, strict=True)
+        ],
+        fires=list(map(call_as_text, draft.calls[FIRES])),
+        silent=list(map(call_as_text, draft.calls[SILENT])),
+        calls=draft.calls,
+        statement=draft.statement,
+        broken=past.firings,
+        sessions_read=sessions_read,
+        examples=[example._asdict() for example in past.examples],
+    )
+
+
+def _next_action(draft: Proposal) -> str:
+    accept = f"It fires only once the user accepts it: `recall review --accept {draft.id}`."
+    if not draft.broken:
+        return accept
+    return (
+        f"If one of `backtest.examples` kept the rule, add it to `silent`, sharpen the rows and send it again. {accept}"
+    )
