@@ -23,11 +23,11 @@ class _MovedModules:
         return spec
 
 
-def serve_moved_names(module: str) -> None:
+def serve_moved_names(module: str, *submodules: str) -> None:
     """For a module that is still here, though some of its names have moved or been renamed."""
 
     def on_a_miss(name: str) -> object:
-        if name.startswith("_"):
+        if name.startswith("_") or name in submodules:  # Python asks for a submodule before it imports it.
             raise AttributeError(f"module {module!r} has no attribute {name!r}")
         return __import__("recall.moved").moved.find(module, name)
 

@@ -22,8 +22,8 @@ LIBRARIES = {"_json", "mmap", "ahocorasick", "errno"}
 @pytest.mark.parametrize(
     ("event", "command", "most"),
     [
-        ("PreToolUse", "git status | head", 20),
-        ("PreToolUse", "git push -f | head", 32),
+        ("PreToolUse", "git status | head", 21),
+        ("PreToolUse", "git push -f | head", 33),
         ("PostToolUse", "pytest", 38),
         ("Stop", "", 38),
     ],

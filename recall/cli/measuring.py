@@ -8,6 +8,7 @@ import click
 from recall.build import build
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, print_table, progress, say
+from recall.cli.overhead import overhead
 from recall.cli.rules.cells import LIMITS, cell_options, given
 from recall.hosts import DEFAULT
 from recall.hosts.transcripts import Reader, find_transcripts
@@ -140,9 +141,13 @@ def stats(context: Context, session: str | None, lists_all: bool, as_json: bool)
     if session is not None:
         _show_session(project, _session_called(session, found), as_json)
     elif as_json:
-        print_json(found.as_json())
+        print_json(found.as_json() | {"overhead": overhead(project)})
     elif found.totals.firings or lists_all:
         _print_stats(found, lists_all)
+        if characters := overhead(project)["characters"]:
+            say(
+                f"Tools and skills add {characters:,} characters to each session; `recall init --no-memory` adds fewer."
+            )
     else:
         say("No lesson has been shown yet. `recall backtest` tells what would have fired in past sessions.")
 

@@ -12,6 +12,8 @@ from recall.project.files import one_line
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 _PROBLEMS_PRINTED = 100
+_NARROWEST = 20
+_LONGEST_CELL = 160
 
 
 def print_json(value: object) -> None:
@@ -19,8 +21,17 @@ def print_json(value: object) -> None:
 
 
 def say(text: str) -> None:
-    indent = text[: len(text) - len(text.lstrip(" "))]
-    click.echo(indent + one_line(text))
+    """On a terminal, a long line is wrapped at its words, and keeps its indent. A command to copy stays whole."""
+    indent, line = len(text) - len(text.lstrip(" ")), one_line(text)
+    if not sys.stdout.isatty() or line.startswith("recall ") or not line:
+        click.echo(" " * indent + line)
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console()
+    for part in Text(line).wrap(console, max(console.width - indent, _NARROWEST)):
+        click.echo(" " * indent + part.plain.rstrip())
 
 
 def print_problems(problems: Sequence[Problem]) -> None:
@@ -44,12 +55,12 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     columns = [Column(heading, overflow="fold", no_wrap=not number) for number, heading in enumerate(headings)]
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for row in cells:
-        table.add_row(*map(Text, row))
+        table.add_row(*(Text(cell if len(cell) <= _LONGEST_CELL else cell[: _LONGEST_CELL - 1] + "…") for cell in row))
     Console().print(table)
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 _REDRAWS = 200

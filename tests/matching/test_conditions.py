@@ -13,12 +13,12 @@ def rule(only_if, pattern="git commit", on="command", **cells):
 
 def test_a_cell_is_read_into_clauses():
     first, second, third = parse_condition(
-        'NOT ran npm run check | make  check 2 times since edited *.ts and said "a and b|c"|d this turn and arg a.b X OR Y'
+        'NOT ran npm run a | make  b 2 times since edited *.ts and said "a and b|c"|d this turn and arg a.b X OR Y'
     )
     assert (first.is_negated, first.word, first.choices, first.times) == (
         True,
         "ran",
-        ["npm run check", "make check"],
+        ["npm run a", "make b"],
         2,
     )
     assert (first.since.word, first.since.choices) == ("edited", ["*.ts"])

@@ -16,16 +16,29 @@ def in_shell(pattern, on, command, **cells):
 @pytest.mark.parametrize(
     "command",
     [
-        "echo a > gen/a.py", "make 2>> gen/a.py", "> gen/a.py", "{ a; b; } >| gen/a.py", "a | sudo tee -a x gen/a.py",
-        "sed -i.bak -e s/a/b/ gen/a.py", "sed -i '' s/a/b/ gen/a.py", "perl -pi -e 's/a/b/' gen/a.py", "touch -d now gen/a.py",
-        "cp a.py gen/", "mv -t gen a.py", "git mv x gen/a.py", "cd gen && touch a.py", "(cd web); cd gen; cd ../gen; : > a.py",
-        "bash -c 'cd gen; touch a.py'", 'cd "$X" && touch /project/gen/a.py', f"git apply <<'E'\n{PATCH}E",
+        "echo a > gen/a.py",
+        "make 2>> gen/a.py",
+        "> gen/a.py",
+        "{ a; b; } >| gen/a.py",
+        "a | sudo tee -a x gen/a.py",
+        "sed -i.bak -e s/a/b/ gen/a.py",
+        "sed -i '' s/a/b/ gen/a.py",
+        "perl -pi -e 's/a/b/' gen/a.py",
+        "touch -d now gen/a.py",
+        "cp a.py gen/",
+        "mv -t gen a.py",
+        "git mv x gen/a.py",
+        "cd gen && touch a.py",
+        "(cd web); cd gen; cd ../gen; : > a.py",
+        "bash -c 'cd gen; touch a.py'",
+        'cd "$X" && touch /project/gen/a.py',
+        f"git apply <<'E'\n{PATCH}E",
         "apply_patch <<'E'\n*** Begin Patch\n*** Add File: gen/a.py\n+x\n*** End Patch\nE",
         """python3 -c "open('gen/a.py', mode='a').write('x')" """,
         "uv run python - <<'E'\nfor name in ['gen/a.py']:\n    with open(name, 'w') as f: pass\nE",
         """node -e "const p = 'gen/a.py'; require('fs').writeFileSync(p, 'x')" """,
     ],
-)  # fmt: skip
+)
 def test_what_the_shell_writes(command):
     assert in_shell("/gen/a.py", "path", command)
 
@@ -33,11 +46,20 @@ def test_what_the_shell_writes(command):
 @pytest.mark.parametrize(
     "command",
     [
-        "cat gen/a.py > x", "sed s/a/b/ gen/a.py", "cp gen/a.py x", "touch $D/gen/a.py", 'cd "$X" && touch gen/a.py',
-        "(cd gen); touch a.py", "echo 'a > gen/a.py'", f"git apply --check <<'E'\n{PATCH}E", f"cat > x.diff <<'E'\n{PATCH}E",
-        """python -c "print('open(\\"gen/a.py\\", \\"w\\")')" """, "touch -r gen/a.py x", "git -C gen status > a.py",
+        "cat gen/a.py > x",
+        "sed s/a/b/ gen/a.py",
+        "cp gen/a.py x",
+        "touch $D/gen/a.py",
+        'cd "$X" && touch gen/a.py',
+        "(cd gen); touch a.py",
+        "echo 'a > gen/a.py'",
+        f"git apply --check <<'E'\n{PATCH}E",
+        f"cat > x.diff <<'E'\n{PATCH}E",
+        """python -c "print('open(\\"gen/a.py\\", \\"w\\")')" """,
+        "touch -r gen/a.py x",
+        "git -C gen status > a.py",
     ],
-)  # fmt: skip
+)
 def test_what_the_shell_does_not_write(command):
     assert not in_shell("/gen/a.py", "path", command)
 

@@ -39,7 +39,7 @@ class Codex(RealHost):
 
     def arguments(self):
         (self.world.home / ".codex").mkdir(exist_ok=True)
-        provider = 'model_providers.own={name="own",base_url="URL/v1",env_key="MADE_UP_KEY"}'
+        provider = 'model_providers.own={name="own",base_url="ADDRESS/v1",env_key="MADE_UP_KEY"}'
         off = [
             "check_for_update_on_startup",
             "analytics.enabled",
@@ -62,7 +62,11 @@ class Codex(RealHost):
 
 
 class Gemini(RealHost):
-    environment = {"GOOGLE_GEMINI_BASE_URL": "URL", "GEMINI_API_KEY": "made-up", "GEMINI_CLI_TRUST_WORKSPACE": "true"}  # noqa: RUF012
+    environment = {
+        "GOOGLE_GEMINI_BASE_URL": "ADDRESS",
+        "GEMINI_API_KEY": "made-up",
+        "GEMINI_CLI_TRUST_WORKSPACE": "true",
+    }  # noqa: RUF012
 
     def arguments(self):
         settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "general": {"enableAutoUpdate": False}}
@@ -85,7 +89,7 @@ class Gemini(RealHost):
 class Copilot(RealHost):
     environment = {  # noqa: RUF012
         "COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_ALLOW_ALL": "true", "COPILOT_MODEL": "none",
-        "COPILOT_PROVIDER_BASE_URL": "URL/v1", "COPILOT_PROVIDER_API_KEY": "made-up",
+        "COPILOT_PROVIDER_BASE_URL": "ADDRESS/v1", "COPILOT_PROVIDER_API_KEY": "made-up",
     }  # fmt: skip
 
     def arguments(self):
@@ -106,7 +110,7 @@ class OpenCode(RealHost):
     def environment(self):
         provider = {
             "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": "URL/v1", "apiKey": "made-up"},
+            "options": {"baseURL": "ADDRESS/v1", "apiKey": "made-up"},
             "models": {"none": {}},
         }
         config = {

@@ -1,7 +1,7 @@
 """Runs a host against a stand-in for its model. Start it in a network namespace of its own.
 
 Standard input is JSON: `command`, `environment` and `calls`, the tool call that the model makes at each turn.
-`URL` in the first two becomes the model's address. Standard output lists what the model was told before each turn.
+`ADDRESS` in the first two becomes the model's address. Standard output lists what the model was told before each turn.
 """
 
 import fcntl
@@ -57,7 +57,7 @@ def chat_api(call, id):
     if call:
         function = {"name": call["name"], "arguments": json.dumps(call["input"])}
         message["tool_calls"] = [{"index": 0, "id": id, "type": "function", "function": function}]
-    choice = {"index": 0, "delta": message, "message": message, "finish_reason": "tool_calls" if call else "stop"}
+    choice = {"index": 0, "delta": message, "finish_reason": "tool_calls" if call else "stop"}
     usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
     return [
         {
@@ -88,7 +88,7 @@ class Model(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream" if is_streamed else "application/json")
         self.end_headers()
         lines = [f"data: {event}\n\n" for event in [*events, *(["[DONE]"] if api is chat_api else [])]]
-        return self.wfile.write(("".join(lines) if is_streamed else events[0]).encode())
+        return self.wfile.write(("".join(lines) if is_streamed else events[0].replace('"delta"', '"message"')).encode())
 
 
 assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == [], "not isolated"
@@ -97,7 +97,7 @@ with socket.socket() as handle:
 server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 address = f"http://127.0.0.1:{server.server_port}"
-command = [word.replace("URL", address) for word in job["command"]]
-environment = {name: value.replace("URL", address) for name, value in job["environment"].items()}
+command = [word.replace("ADDRESS", address) for word in job["command"]]
+environment = {name: value.replace("ADDRESS", address) for name, value in job["environment"].items()}
 subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=280, check=True)
 json.dump(heard, sys.stdout)

@@ -2,4 +2,4 @@
 
 from recall import serve_moved_names
 
-serve_moved_names(__name__)
+serve_moved_names(__name__, "cells", "reader", "writer")

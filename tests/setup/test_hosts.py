@@ -1,0 +1,70 @@
+import json
+import tomllib
+
+import pytest
+
+from tests.world import git, snapshot, write
+
+HOSTS = ["codex", "gemini", "copilot", "opencode"]
+EVERY_HOST = [word for name in HOSTS for word in ("--host", name)]
+THEIRS = {
+    ".codex/config.toml": '# Mine.\nmodel = "a"\n\n[mcp_servers.other]\ncommand = "b"\n',
+    ".gemini/settings.json": json.dumps({"hooks": {"BeforeTool": [{"hooks": [{"command": "mine"}]}]}}, indent=2) + "\n",
+    ".github/mcp.json": json.dumps({"mcpServers": {"other": {"command": "b"}}}, indent=2) + "\n",
+}
+
+
+def outside_our_home(folder):
+    return {
+        path: content
+        for path, content in snapshot(folder).items()
+        if ".recall" not in path.parts and content is not False
+    }
+
+
+@pytest.mark.parametrize("scope", [[], ["--user"]])
+def test_uninstall_is_the_inverse_of_init(world, scope):
+    before = outside_our_home(world.folder)
+    assert "`codex` is not on the path" in world.cli(
+        "init", "--host", "claude", *EVERY_HOST, *scope, PATH="/usr/bin:/bin"
+    )
+    assert all(line.startswith("?? .recall/") for line in git(world.project, "status", "--porcelain").splitlines())
+    assert {change["action"] for change in world.cli_json("init", *EVERY_HOST, *scope)["changes"]} == {"keep"}
+    checks = world.cli_json("doctor")["checks"]
+    assert sum("the hook answers a trial call" in check["message"] for check in checks) == 5
+    world.cli("uninstall", *scope)
+    assert outside_our_home(world.folder) == before
+
+
+def test_only_our_entries_change_and_a_shared_skill_stays(world):
+    files = [write(world.project / name, text) for name, text in THEIRS.items()]
+    world.cli("init", *EVERY_HOST)
+    assert set(tomllib.loads(files[0].read_text())["mcp_servers"]) == {"other", "recall"}
+    assert all(file.with_name(f"{file.name}.recall-backup").exists() for file in files)
+    world.cli("uninstall", "--host", "codex")
+    assert (world.project / ".agents/skills/recall/SKILL.md").exists()
+    world.cli("uninstall")
+    assert [file.read_text() for file in files] == list(THEIRS.values())
+
+
+def test_doctor_notices_missing_trust_and_init_never_grants_it(world):
+    assert "/hooks" in world.cli("init", *EVERY_HOST)
+    assert not any(world.home.glob(".[cg]*"))
+    assert sum(check["area"] == "trust" for check in world.cli_json("doctor")["checks"]) == 3
+    hooks = world.project / ".codex/hooks.json"
+    write(world.home / ".codex/config.toml", f'[hooks.state."{hooks}:pre_tool_use:0:0"]\ntrusted_hash = "sha256:0"\n')
+    write(world.home / ".gemini/trustedFolders.json", json.dumps({str(world.project): "TRUST_FOLDER"}))
+    write(world.home / ".copilot/config.json", "// Managed.\n" + json.dumps({"trustedFolders": [str(world.folder)]}))
+    assert "All is well" in world.cli("doctor")
+
+
+def test_no_memory_wires_the_hooks_alone_and_stats_count_the_difference(world):
+    world.cli("init", "--host", "claude", "--host", "gemini")
+    full = world.cli_json("stats")["overhead"]
+    world.cli("init", "--host", "claude", "--host", "gemini", "--no-memory")
+    assert "mcp__recall" not in world.settings.read_text()
+    assert "mcpServers" not in (world.project / ".gemini/settings.json").read_text()
+    assert sorted(path.name for path in world.project.glob(".claude/skills/*")) == ["recall-adopt", "recall-tune"]
+    lean = world.cli_json("stats")["overhead"]
+    assert (lean["tools"], full["tools"] > 5000, 0 < lean["skills"] < full["skills"]) == (0, True, True)
+    assert "MCP server" not in world.cli("doctor", GEMINI_CLI_TRUST_WORKSPACE="true")
