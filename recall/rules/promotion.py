@@ -1,12 +1,15 @@
 """Lists the lessons with what became of each, and turns one into TSV rows. The dashboard calls these too."""
 
+import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from recall.matching.rule import NOTE, Rule
 from recall.problems import Problem, RecallError
 from recall.project.config import load_config
+from recall.project.files import one_line
 from recall.project.homes import Project
-from recall.rules.editing import add_rules, programs_of
+from recall.rules.editing import add_rules, edit_rule, programs_of
 from recall.sources.catalogue import Catalogue
 from recall.sources.gate import usable_rule
 from recall.sources.lesson import Lesson
@@ -14,13 +17,19 @@ from recall.sources.rules import PlacedRule
 from recall.sources.trigger_guess import with_guessed_on
 from recall.sources.tsv import reader
 
-State = Literal["derived", "promoted", "muted"]
+State = Literal["derived", "promoted", "out of date", "muted"]
+_SHARE_OF_WORDS_KEPT = 0.5
 
 
 class Standing(NamedTuple):
     lesson: Lesson
     rules: list[tuple[Rule, State]]
     """Its derived rules, and the rows that were promoted from it. Empty for a lesson that has no trigger."""
+
+    @property
+    def outdated(self) -> list[Rule]:
+        """The rows that still hold an earlier wording."""
+        return [rule for rule, state in self.rules if state == "out of date"]
 
 
 class Listing(NamedTuple):
@@ -34,11 +43,11 @@ def list_lessons(project: Project) -> Listing:
     if not config.derive:
         return Listing([], problems)
     catalogue = Catalogue(project, config)
-    rows: dict[str, list[Rule]] = {}
-    for found in reader.read_rules(project, config):
-        if isinstance(found, PlacedRule):
-            for name in (found.rule.id, found.rule.lesson):
-                rows.setdefault(name, []).append(found.rule)
+    stored = [found.rule for found in reader.read_rules(project, config) if isinstance(found, PlacedRule)]
+    rows = _reworded(stored, catalogue.lessons)
+    for row in stored:
+        for name in (row.id, row.lesson):
+            rows.setdefault(name, []).append(row)
     standings = [Standing(lesson, _rules_of(lesson, rows, set(config.mute))) for lesson in sorted(catalogue.lessons)]
     return Listing(standings, problems + catalogue.problems)
 
@@ -52,31 +61,77 @@ def promote(
     mode: str = NOTE,
     user: bool = False,
     unless: str = "",
+    wording: str = "",
     **limits: str,
 ) -> list[PlacedRule]:
-    """Add a row for each trigger of a lesson, or for the one given. `id` is a lesson's or a rule's, or FILE:LINE."""
+    """Add a row for each trigger of a lesson, or for the one given. `id` is a lesson's or a rule's, or FILE:LINE.
+
+    A pattern that is given for a derived rule takes that rule's place.
+    """
     standing = _find(project, id)
     lesson, limits = standing.lesson, {**limits, "unless": unless}
     programs = programs_of(project)
     if pattern:
-        chosen = [with_guessed_on({"pattern": pattern, "on": on, **limits}, programs)]
+        replaced = id if any(rule.id == id and rule.derived for rule, _ in standing.rules) else ""
+        chosen = [with_guessed_on({"pattern": pattern, "on": on, **limits, "id": replaced}, programs)]
     else:
         chosen = [
             rule.cells() | {name: cell for name, cell in limits.items() if cell} for rule in _promotable(standing, id)
         ]
     # With no line number the source stays true as the file grows, and the rows are the same lesson as before.
-    common = {"kind": lesson.kind, "source": lesson.source, "rule": lesson.rule, "mode": mode}
+    common = {"kind": lesson.kind, "source": lesson.source, "rule": wording or lesson.rule, "mode": mode}
     rules = [usable_rule({**cells, **common}, programs) for cells in chosen]
     return add_rules(project, rules, user=user)
+
+
+def update_row(project: Project, id: str) -> PlacedRule:
+    """Give a row that is out of date the words that its lesson has now."""
+    return edit_rule(project, id, {"rule": _find(project, id).lesson.rule})
+
+
+def _reworded(rows: list[Rule], lessons: list[Lesson]) -> dict[str, list[Rule]]:
+    """By a lesson's id, the rows that were promoted from an earlier wording of it. A row names only the file."""
+    by_file: dict[str, list[Lesson]] = {}
+    for lesson in lessons:
+        by_file.setdefault(lesson.source, []).append(lesson)
+    rows = [row for row in rows if row.source in by_file]
+    files = {row.source for row in rows}
+    known = {name for file in files for it in by_file[file] for name in (it.id, *(rule.id for rule in it.rules()))}
+    found: dict[str, list[Rule]] = {}
+    for row in rows:
+        if known.isdisjoint((row.id, row.lesson)):
+            likeness, lesson = max((_likeness(row, lesson), lesson) for lesson in by_file[row.source])
+            if likeness >= _SHARE_OF_WORDS_KEPT:
+                found.setdefault(lesson.id, []).append(row)
+    return found
+
+
+def _likeness(row: Rule, lesson: Lesson) -> float:
+    """The share of words in common. A title that has stayed is enough on its own."""
+    old, new = _words(row.rule), _words(lesson.rule)
+    share = 2 * len(old & new) / (len(old) + len(new) or 1)
+    return share + _SHARE_OF_WORDS_KEPT if lesson.title and row.rule.startswith(lesson.title) else share
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text.casefold()))
 
 
 def _rules_of(lesson: Lesson, rows: dict[str, list[Rule]], muted: set[str]) -> list[tuple[Rule, State]]:
     rules = {rule.id: rows.get(rule.id, [rule])[0] for rule in lesson.rules()}
     rules |= {rule.id: rule for rule in rows.get(lesson.id, ())}
-    return [
-        (rule, "muted" if muted & {rule.id, rule.lesson} else "derived" if rule.derived else "promoted")
-        for rule in rules.values()
-    ]
+    return [(rule, _state(rule, lesson, muted)) for rule in rules.values()]
+
+
+def _state(rule: Rule, lesson: Lesson, muted: set[str]) -> State:
+    if muted & {rule.id, rule.lesson}:
+        return "muted"
+    if rule.derived:
+        return "derived"
+    # A row with quite other words was given them on purpose.
+    is_earlier = rule.rule != one_line(lesson.rule) and _likeness(rule, lesson) >= _SHARE_OF_WORDS_KEPT
+    return "out of date" if is_earlier else "promoted"
 
 
 def _find(project: Project, id: str) -> Standing:
@@ -93,6 +148,6 @@ def _promotable(standing: Standing, id: str) -> list[Rule]:
         return rules
     if not named:
         raise RecallError("this lesson has no trigger; give it one with --pattern and --on")
-    if any(state == "promoted" for _, state in named):
+    if any(state != "muted" for _, state in named):
         raise RecallError("this lesson is in the index already; to give it another trigger, pass --pattern")
     raise RecallError(f"it is muted, so nothing was added; run `recall unmute {id}` first")

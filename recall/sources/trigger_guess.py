@@ -1,4 +1,4 @@
-"""Whether a pattern that came with no `on` is meant as a command."""
+"""Where a pattern that came with no `on` is meant to be looked for."""
 
 import re
 import shutil
@@ -7,6 +7,18 @@ from collections.abc import Mapping
 from recall.matching.shell.patterns import CommandPattern, PatternError
 from recall.matching.shell.programs import Programs
 from recall.sources.distinctive import is_common
+
+_FILES = re.compile(r"(?=.*[./])(?=.*\*|.*\w/$)[\w./*{},-]+")
+_CODE = re.compile(r"(console|os|sys|process|self|this|window|document)\.\w+|[\w.]+\(.*")
+
+
+def fitting_on(pattern: str, programs: Programs) -> str:
+    """For a form, which shows its choice. `recall add` tells only commands from text."""
+    if _FILES.fullmatch(pattern):
+        return "path"
+    if looks_like_a_command(pattern, programs):
+        return "command"
+    return "content" if _CODE.fullmatch(pattern) else "any"
 
 
 def with_guessed_on(cells: Mapping[str, str], programs: Programs, *, search_path: bool = True) -> Mapping[str, str]:

@@ -14,12 +14,15 @@ from starlette.staticfiles import StaticFiles
 
 from recall.problems import RecallError
 from recall.project.homes import Project
+from recall.server.indexer import Indexer
+from recall.text.secrets import redact
 from recall.ui.guard import Guard
 from recall.ui.pages import card, knowledge, lessons, memories, overview, review, rule, rules, sessions
 from recall.ui.rendering import TEMPLATES
-from recall.ui.visit import Done, Page, Visit
+from recall.ui.visit import Caution, Done, Page, RefusalError, Visit
 
 View = Callable[[Visit], Page | Done]
+_PROSE = ("pattern", "rule", "content", "details")
 
 PAGES: dict[str, View] = {
     "/": overview.overview,
@@ -33,7 +36,12 @@ PAGES: dict[str, View] = {
     "/sessions": sessions.table,
     "/sessions/one": sessions.one,
 }
-PARTS: dict[str, View] = {"/health": overview.health, "/rules/try": rule.try_it, "/rules/backtest": rule.backtest_it}
+PARTS: dict[str, View] = {
+    "/health": overview.health,
+    "/rules/try": rule.try_it,
+    "/rules/backtest": rule.backtest_it,
+    "/knowledge/progress": knowledge.progress,
+}
 CHANGES: dict[str, View] = {
     "/switch": overview.switch,
     "/rules/save": rule.save,
@@ -41,6 +49,7 @@ CHANGES: dict[str, View] = {
     "/rules/mute": rules.mute,
     "/rules/unmute": rules.unmute,
     "/lessons/promote": lessons.give_trigger,
+    "/lessons/update": lessons.update,
     "/review/learn": review.learn,
     "/review/accept": review.accept,
     "/review/reject": review.reject,
@@ -49,6 +58,8 @@ CHANGES: dict[str, View] = {
     "/memories/edit": card.edit,
     "/memories/supersede": card.supersede,
     "/memories/change": card.change,
+    "/memories/merge": card.merge,
+    "/memories/delete": card.delete,
     "/knowledge/ingest": knowledge.ingest,
     "/knowledge/remove": knowledge.remove,
 }
@@ -68,7 +79,9 @@ def make_app(find_project: Callable[[], Project], port: int, token: str) -> Star
 class _Site:
     def __init__(self, find_project: Callable[[], Project]) -> None:
         self._find_project = find_project
-        self._message = ""
+        self._done = Done("")
+        self._indexer = Indexer(find_project)
+        self._indexer.start()
 
     def route(self, path: str, view: View, method: str) -> Route:
         async def endpoint(request: Request) -> Response:
@@ -84,19 +97,30 @@ class _Site:
             result = view(visit)
         except (OSError, RecallError) as error:
             if is_from_script:
-                return JSONResponse({"error": str(error)}, 400)
-            return self._render(request, Page("error.html", {"error": str(error)}), visit, 400)
+                way_on = {"label": error.label, "fields": error.fields} if isinstance(error, RefusalError) else {}
+                return JSONResponse({"error": str(error), **way_on}, 400)
+            typed = [redact(visit[name]) for name in _PROSE if visit[name]]
+            return self._render(request, Page("error.html", {"error": str(error), "typed": typed}), visit, 400)
+        finally:
+            self._indexer.wake()  # This request, or another process, may have added cards.
         if isinstance(result, Page):
             return self._render(request, result, visit)
-        self._message, asked_from = result.message, urlsplit(request.headers.get("referer", ""))
+        self._done, asked_from = result, urlsplit(request.headers.get("referer", ""))
         then = result.then or (f"{asked_from.path}?{asked_from.query}" if asked_from.path in PAGES else "/")
         return JSONResponse({"then": then}) if is_from_script else RedirectResponse(then, 303)
 
     def _render(self, request: Request, page: Page, visit: Visit, status: int = 200) -> Response:
-        message = ""
-        if request.method == "GET":
-            message, self._message = self._message, ""
-        shared = {"visit": visit, "path": request.url.path, "message": message}
+        done = self._news() if request.method == "GET" else Done("")
+        shared = {"visit": visit, "path": request.url.path, "done": done, "indexing": self._indexer.report}
         shared["project_name"] = os.path.basename(visit.project.root)
         html = TEMPLATES.get_template(page.template).render(**shared, **page.values)
         return HTMLResponse(html.encode(errors="replace"), status)
+
+    def _news(self) -> Done:
+        """What has not been said yet."""
+        done, self._done = self._done, Done("")
+        try:
+            self._indexer.raise_unreported_damage()
+        except RecallError as error:
+            return done._replace(cautions=[*done.cautions, Caution(str(error))])
+        return done

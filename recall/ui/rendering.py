@@ -5,10 +5,13 @@ from datetime import datetime
 from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from recall import __version__
-from recall.matching.match import CHECKS
+from recall.hosts import all_hosts
+from recall.matching.match import TRIGGERS
+from recall.matching.rule import COLUMN_HELP, NOTE, PAUSE, REARMS
+from recall.matching.trigger import Trigger
 from recall.measuring.outcomes import records
 from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS
 
@@ -22,8 +25,28 @@ OUTCOMES = {
     records.GONE: ("After an error", "error gone", "good"),
     records.PERSISTED: ("After an error", "error stayed", "bad"),
     records.NO_RETRY_SEEN: ("After an error", "no retry seen", "plain"),
+    records.STEP_DONE: ("After a missed step", "step taken", "good"),
+    records.STEP_NOT_DONE: ("After a missed step", "step not taken", "bad"),
     records.UNMEASURED: ("On a prompt or a read", "not measured", "plain"),
 }
+# A column that is not named here gets a plain field under its own name.
+_LABELS = {"rule": "Lesson", "on": "Look in", "paths": "Only in paths", "only_if": "Only if", "rearm": "Show again"}
+_CHOICES = {
+    "mode": [(NOTE, "note: the call runs"), (PAUSE, "pause: stop it once")],
+    "rearm": [("", "as usual"), *((name, f"each {name}") for name in REARMS)],
+}
+
+
+def label_of(column: str) -> str:
+    return _LABELS.get(column, column.replace("_", " ").capitalize())
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def address(path: str, **parameters: str) -> str:
+    return f"{path}?{urlencode(parameters, errors='replace')}"
 
 
 def _local_time(text: str) -> str:
@@ -39,13 +62,21 @@ def _with_code(text: str) -> Markup:
     return Markup("").join(Markup("<code>{}</code>").format(part) if number % 2 else part for number, part in parts)
 
 
-def _address(path: str, **parameters: str) -> str:
-    return f"{path}?{urlencode(parameters, errors='replace')}"
+def _with_mark(text: str, matched: str) -> Markup:
+    if not matched or matched not in text:
+        return escape(text)
+    return Markup("{}<mark>{}</mark>{}").format(*text.partition(matched))
+
+
+def _host_title(name: str) -> str:
+    return next((host.title for host in all_hosts() if host.name == name), name)
 
 
 TEMPLATES = Environment(
     loader=PackageLoader("recall.ui"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
-TEMPLATES.filters |= {"when": _local_time, "number": "{:,}".format, "coded": _with_code}
-TEMPLATES.globals |= {"address": _address, "version": __version__, "OUTCOMES": OUTCOMES, "TRIGGERS": list(CHECKS)}
+TEMPLATES.filters |= {"when": _local_time, "number": "{:,}".format, "coded": _with_code, "counted": counted}
+TEMPLATES.filters |= {"marking": _with_mark, "label": label_of, "host": _host_title}
+TEMPLATES.globals |= {"address": address, "version": __version__, "OUTCOMES": OUTCOMES, "TRIGGERS": list(TRIGGERS)}
+TEMPLATES.globals |= {"COLUMN_HELP": COLUMN_HELP, "CHOICES": _CHOICES, "Trigger": Trigger}
 TEMPLATES.globals |= {"TIERS": TIERS, "STATUSES": STATUSES, "MEMORY_TYPES": MEMORY_TYPES}

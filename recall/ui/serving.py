@@ -11,7 +11,6 @@ from threading import Thread
 import uvicorn
 
 from recall.measuring.outcomes import settle
-from recall.memory import open_memory
 from recall.problems import RecallError
 from recall.project.homes import Project
 from recall.ui.app import make_app
@@ -45,5 +44,3 @@ def _warm_up(project: Project) -> None:
         TEMPLATES.get_template(name)
     with suppress(OSError, RecallError):  # The page that needs it will say what is wrong.
         settle(project, seconds=math.inf)
-        with open_memory(project) as memory:
-            memory.embedder()

@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 from recall.memory import Memory, open_memory
+from recall.problems import RecallError
 from recall.project.homes import Project
 
 PAGE_SIZE = 50
@@ -17,11 +18,38 @@ class Page(NamedTuple):
     values: dict[str, Any]
 
 
+class Remedy(NamedTuple):
+    """A button that posts the fields to `action`, or with no fields a link to it."""
+
+    label: str
+    action: str
+    fields: Mapping[str, str] = {}
+
+
+class Caution(NamedTuple):
+    text: str
+    remedy: Remedy | None = None
+
+
+class RefusalError(RecallError):
+    """Its button sends the same form again with these fields, or with none loads the page again."""
+
+    def __init__(self, message: str, label: str, **fields: str) -> None:
+        super().__init__(message)
+        self.label, self.fields = label, fields
+
+
+def changed_meanwhile(what: str) -> RefusalError:
+    message = f"{what} was changed after you loaded it, so nothing was saved"
+    return RefusalError(message, "Load the change, and keep what I typed")
+
+
 class Done(NamedTuple):
     """A change has been made: say so, on that page, or else on the one that asked."""
 
     message: str
     then: str = ""
+    cautions: Sequence[Caution] = ()
 
 
 class Slice(NamedTuple, Generic[_Item]):

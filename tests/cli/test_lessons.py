@@ -4,7 +4,7 @@ from recall.build import build
 from recall.problems import RecallError
 from recall.project.homes import Project
 from recall.rules.editing import edit_rule, mute
-from recall.rules.promotion import list_lessons, promote
+from recall.rules.promotion import list_lessons, promote, update_row
 from tests.world import pause_in, snapshot, write
 
 LOG = """\
@@ -76,6 +76,26 @@ def test_giving_a_lesson_its_trigger(world, project):
     assert "on=command" in world.cli("promote", id, "--pattern", "npm publish", "--mode", "pause")
     assert "Ask before a release." in pause_in(world.bash("npm publish"))
     assert states(project)[1] == [("npm publish", "promoted")]
+
+
+def test_a_pattern_for_a_derived_rule_replaces_it_and_one_for_a_lesson_adds(project):
+    first = list_lessons(project).lessons[0]
+    promote(project, first.rules[0][0].id, pattern="load_all(users", on="content")
+    promote(project, first.lesson.id, pattern="load_rest", on="content")
+    assert states(project)[0] == [("load_all(users", "promoted"), ("load_most", "derived"), ("load_rest", "promoted")]
+    assert [rule.pattern for rule, _, line in build(project).rules if rule.derived and line == 3] == ["load_most"]
+
+
+def test_the_rows_of_a_reworded_lesson_are_out_of_date_until_updated(world, project):
+    promote(project, "LESSONS.md:3")
+    (given,) = promote(project, "LESSONS.md:4", pattern="npm publish")
+    write(world.project / "LESSONS.md", LOG.replace("Ask before", "Ask Mia before").replace("Never", "Do not"))
+    assert [state for rules in states(project)[:2] for _, state in rules] == ["out of date"] * 3
+    assert "(out of date)" in world.cli("lessons")
+    assert update_row(project, given.rule.id).rule.rule == "Ask Mia before a release."
+    assert states(project)[1] == [("npm publish", "promoted")]
+    write(world.project / "LESSONS.md", LOG.replace("Ask before a release", "Keep every meeting short"))
+    assert states(project)[1] == []
 
 
 def test_refusals_add_nothing(world, project):

@@ -1,7 +1,6 @@
 import pytest
 
 from recall.build import build
-from recall.problems import RecallError
 from recall.project.homes import Project
 from recall.rules.editing import edit_rule, mute, remove_rule, unmute
 from recall.sources.gate import InvalidRuleError
@@ -48,10 +47,9 @@ def test_a_version_guards_its_own_row_only(world):
     assert [rule.rule for rule in active(world)] == ["The lesson.", "First."]
 
 
-def test_rows_that_share_an_id_are_named_by_place(world):
-    world.rules(row("deploy", "One."), row("deploy", "Two."))
-    with pytest.raises(RecallError, match=r"recall-index\.tsv:2"):
-        remove_rule(project_of(world), active(world)[0].id)
+def test_rows_with_one_pattern_are_named_apart_or_by_place(world):
+    world.rules(row("deploy", "One."), row("deploy", "Two."), row("deploy", "Three."))
+    remove_rule(project_of(world), active(world)[2].id)
     remove_rule(project_of(world), ".recall/index/recall-index.tsv:2")
     assert [rule.rule for rule in active(world)] == ["One."]
 

@@ -1,21 +1,16 @@
-import html
 import re
 
 import httpx
 import pytest
 
+from recall.matching.trigger import Trigger
 from recall.ui.app import CHANGES, PAGES, PARTS
 from tests.memory.helpers import made_up_token, saved
+from tests.ui.reading import changed
 from tests.world import note_in, row, write
 
-pytestmark = pytest.mark.sqlite_only
+pytestmark = [pytest.mark.sqlite_only, pytest.mark.slow]
 MARKUP = "<script>x</script>"
-
-
-def changed(client, path, status=200, /, **fields):
-    answer = client.post(path, data=fields)
-    assert answer.status_code == status, answer.text
-    return html.unescape(re.search(r'role="(?:status|alert)">(.*)</p>', answer.text)[1])
 
 
 def test_only_this_runs_token_host_and_origin_get_in(world, url, client):
@@ -90,12 +85,12 @@ def test_a_memory_through_its_life(memory, client):
     changed(client, "/memories/edit", **edit, pattern0="make deploy", on0="command", unless0="", pattern1="")
     assert (memory.card(card.id).tags, memory.card(card.id).triggers) == (
         ["ci", "ops"],
-        [("make deploy", "command", "")],
+        [Trigger("make deploy", "command")],
     )
     assert "after you loaded it" in changed(client, "/memories/edit", 400, **edit)
     changed(client, "/memories/change", id=card.id, op="pin")
     changed(client, "/memories/supersede", id=card.id, content="Deploys go through Buildkite.")
-    assert "content was Deploys go through Jenkins." in client.get("/memories/card", params={"id": card.id}).text
+    assert "The text was: Deploys go through Jenkins." in client.get("/memories/card", params={"id": card.id}).text
     for query, names in [
         ({"tier": "pinned"}, ["Buildkite"]),
         ({"status": "superseded"}, ["Drone"]),

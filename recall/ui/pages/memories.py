@@ -1,10 +1,11 @@
 from recall.memory import browse, pins, projects
-from recall.memory.card import STATUSES
+from recall.memory.card import STATUSES, Card
 from recall.memory.categories import categories
 from recall.memory.retrieval import ranking
 from recall.memory.write import saving
+from recall.memory.write.answers import Neighbour
 from recall.problems import RecallError
-from recall.ui.visit import PAGE_SIZE, Done, Page, Visit
+from recall.ui.visit import PAGE_SIZE, Caution, Done, Page, Remedy, Visit
 
 
 def table(visit: Visit) -> Page:
@@ -33,5 +34,14 @@ def save(visit: Visit) -> Done:
         answer = saving.save(memory, {**visit.given("content", "category"), "source": "recall ui"})
     if not answer.card:
         raise RecallError(f"{answer.reason}. {answer.next_action}")
-    advice = answer.next_action.removeprefix("None.").removeprefix("None:")
-    return Done(f"Saved. {advice}", f"/memories/card?id={answer.card.id}")
+    message = "This was known already, and is now confirmed." if answer.result == "updated_existing" else "Saved."
+    cautions = [*map(Caution, answer.warnings), *(_about(it, answer.card) for it in answer.related[:1])]
+    return Done(message, f"/memories/card?id={answer.card.id}", cautions)
+
+
+def _about(neighbour: Neighbour, card: Card) -> Caution:
+    other = neighbour.card
+    if neighbour.conflicts:
+        return Caution(f"It may contradict “{other.summary}”", Remedy("Settle it", "/review#conflicts"))
+    merging = Remedy("Merge it into that one", "/memories/merge", {"id": other.id, "other": card.id})
+    return Caution(f"It is close to “{other.summary}”", merging if other.project == card.project else None)

@@ -1,4 +1,5 @@
-from datetime import UTC, datetime, timedelta
+from collections.abc import Sequence
+from datetime import date, timedelta
 
 from recall import learning
 from recall.measuring.stats import Day
@@ -17,12 +18,15 @@ DAYS = 30
 def overview(visit: Visit) -> Page:
     project = visit.project
     values: dict[str, object] = {"stats": None, "reasons_off": reasons_off(project, load_config(project)[0])}
+    # Switching on clears both homes, so it reaches as far as the switch that is in force.
+    is_off_for_user = any(path.startswith(project.user_home.state.folder) for path in switches.off_files(project))
+    values["is_everywhere"] = is_off_for_user or not project.home
     try:
         stats, is_whole = latest_stats(project)
         with visit.memory() as memory:
             values |= {"quality": tiers.retrieval_quality(memory), "tiers": tiers.tier_summary(memory)}
             values |= {"conflicts": len(conflicts(memory)), "proposals": len(learning.list_proposals(project))}
-        values |= {"stats": stats, "is_whole": is_whole, "days": _recent(stats.days)}
+        values |= {"stats": stats, "is_whole": is_whole, "days": _recent(stats.local_days)}
     except RecallError as error:  # The switch and the health are needed most when the store is in trouble.
         values["error"] = str(error)
     return Page("overview.html", values)
@@ -43,7 +47,7 @@ def switch(visit: Visit) -> Done:
     return Done(f"Still, {'; and '.join(reasons)}." if reasons else "recall is on.")
 
 
-def _recent(days: list[Day]) -> list[Day]:
-    known, today = {day.day: day for day in days}, datetime.now(UTC).date()
+def _recent(days: Sequence[Day]) -> list[Day]:
+    known, today = {day.day: day for day in days}, date.today()
     names = [(today - timedelta(days=back)).isoformat() for back in reversed(range(DAYS))]
     return [known.get(name, Day(name, 0, 0, 0)) for name in names]

@@ -1,25 +1,41 @@
 from recall import learning
-from recall.memory import conflicts
+from recall.build import build
+from recall.matching.rule import NOTE
+from recall.memory import changes, conflicts
+from recall.problems import RecallError
 from recall.text.similarity import differences
+from recall.ui.pages.triggers import cautions_for, with_fitting_on
+from recall.ui.rendering import counted
 from recall.ui.visit import Done, Page, Visit
 
 
 def waiting(visit: Visit) -> Page:
     with visit.memory() as memory:
-        pairs = conflicts.conflicts(memory)
+        pairs, is_team = conflicts.conflicts(memory), bool(memory.location.url)
     values = {"proposals": learning.list_proposals(visit.project), "conflicts": visit.paged(pairs)}
+    values |= {"editable": learning.EDITABLE, "is_team": is_team}
     return Page("review.html", {**values, "conflict_count": len(pairs), "marked": _marked})
 
 
 def learn(visit: Visit) -> Done:
     learned = learning.learn(visit.project)
-    return Done(f"Read {learned.transcripts} transcript(s), and found {learned.new} new proposal(s).")
+    return Done(f"Read {counted(learned.transcripts, 'transcript')}, and found {counted(learned.new, 'new proposal')}.")
 
 
 def accept(visit: Visit) -> Done:
-    edits = visit.given(*learning.EDITABLE)
-    accepted = learning.accept(visit.project, visit["id"], edits if visit["pattern"] else visit.given("rule"))
-    return Done(f"Accepted as a row of {accepted.file}." if accepted.file else "Accepted as a pinned memory.")
+    project = visit.project
+    edits = with_fitting_on(project, visit.given(*learning.EDITABLE))
+    if edits.get("pattern") == "":
+        limits = [cell for name, cell in edits.items() if cell not in ("", NOTE) and name not in ("rule", "on")]
+        if limits or learning.get_proposal(project, visit["id"]).pattern:
+            raise RecallError("the pattern is empty, so nothing was accepted; say what to look for")
+        edits = visit.given("rule")
+    accepted = learning.accept(project, visit["id"], edits)
+    if not accepted.file:
+        return Done("Accepted as a pinned memory.")
+    built = build(project)
+    rows = [placed for placed in built.rules + built.muted if placed.rule.id == accepted.proposal.accepted_as]
+    return Done(f"Accepted as a row of {accepted.file}.", cautions=cautions_for(project, rows))
 
 
 def reject(visit: Visit) -> Done:
@@ -28,9 +44,13 @@ def reject(visit: Visit) -> Done:
 
 
 def settle(visit: Visit) -> Done:
-    with visit.memory() as memory:
-        kept = conflicts.settle(memory, visit["older"], visit["newer"], visit["keep"])
-    return Done("Kept both." if visit["keep"] == "both" else f"Kept {kept.id}. The other is superseded, and on record.")
+    """`everywhere` names the card to keep, which becomes global so that it can replace a global one."""
+    keep = visit["everywhere"] or visit["keep"]
+    with visit.memory() as memory, memory.writing():
+        if visit["everywhere"]:
+            changes.edit(memory, visit[keep], {"project": "global"})
+        kept = conflicts.settle(memory, visit["older"], visit["newer"], keep)
+    return Done("Kept both." if keep == "both" else f"Kept “{kept.summary}” The other is superseded, and on record.")
 
 
 def _marked(text: str, other: str) -> list[tuple[str, bool]]:

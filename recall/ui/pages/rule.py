@@ -2,68 +2,112 @@
 
 from recall.build import build
 from recall.hosts.transcripts import Reader, find_transcripts
-from recall.matching.rule import COLUMNS, Rule, card_source
+from recall.matching.compiler import anchors_of, compile_index
+from recall.matching.index import Index
+from recall.matching.rule import COLUMNS, NOTE, Rule, card_source
+from recall.matching.trigger import Trigger
 from recall.measuring.backtest import backtest
 from recall.problems import RecallError
 from recall.project.config import load_config
 from recall.rules import editing
+from recall.rules.fixtures import MAX_STEPS, parse_step
 from recall.rules.promotion import promote
-from recall.rules.steps import KINDS, Step
-from recall.session.replay import Replay
-from recall.sources.breadth import why_too_broad
+from recall.rules.steps import KINDS, Step, play
+from recall.sources import PlacedRule
 from recall.sources.gate import usable_rule
-from recall.sources.tsv.writer import version_of
-from recall.ui.visit import Done, Page, Visit
+from recall.sources.tsv.writer import ChangedMeanwhileError, version_of
+from recall.ui.pages.triggers import cautions_for, flaws, with_fitting_on
+from recall.ui.visit import Done, Page, RefusalError, Visit, changed_meanwhile
 
 _CELLS = [column for column in COLUMNS if column != "id"]
-_NEW = dict.fromkeys(COLUMNS, "") | {"on": "command", "kind": "mistake", "source": "recall ui"}
+_NEW = dict.fromkeys(COLUMNS, "") | {"kind": "mistake", "source": "recall ui"}
 _BACKTEST_SECONDS = 20
 
 
 def form(visit: Visit) -> Page | Done:
+    """A new rule starts from the cells in the address."""
+    values = {"KINDS": KINDS, "row_version": "", "place": "", "is_derived": False, "is_muted": False}
     if not visit["id"]:
-        return Page("rule.html", {"cells": _NEW, "row_version": "", "place": "", "is_derived": False, "KINDS": KINDS})
-    placed = next((found for found in build(visit.project).rules if found.rule.id == visit["id"]), None)
+        return Page("rule.html", values | {"cells": _NEW | visit.given(*_CELLS)})
+    built = build(visit.project)
+    placed = next((found for found in built.rules + built.muted if found.rule.id == visit["id"]), None)
     if not placed:
-        raise RecallError("no active rule has that id; it may have been removed or muted")
+        raise RecallError("no rule has that id; it may have been removed")
     rule = placed.rule
     if rule.source == card_source(rule.id):
         return Done("That rule is a trigger of this memory.", f"/memories/card?id={rule.id}")
-    values = {"cells": rule.cells(), "row_version": version_of(rule), "place": f"{placed.file}:{placed.line}"}
-    return Page("rule.html", {**values, "is_derived": rule.derived, "KINDS": KINDS})
+    values |= {"cells": rule.cells(), "row_version": version_of(rule), "place": f"{placed.file}:{placed.line}"}
+    return Page("rule.html", values | {"is_derived": rule.derived, "is_muted": placed in built.muted})
 
 
 def save(visit: Visit) -> Done:
+    saved = _save(visit, with_fitting_on(visit.project, visit.given(*_CELLS)))
+    message = f"Saved {saved.rule.id} in {saved.file}, with on={saved.rule.on}. It holds from the next call."
+    return Done(message, "/rules", cautions_for(visit.project, [saved]))
+
+
+def _save(visit: Visit, cells: dict[str, str]) -> PlacedRule:
+    project, id = visit.project, visit["id"]
+    if not id:
+        return editing.add_rule(project, cells, user=bool(visit["user"]))
     if visit["derived"]:
-        trigger = {name: visit[name] for name in ("pattern", "on", "unless", "mode")}
-        saved = promote(visit.project, visit["id"], **trigger, user=False)[0]
-    elif visit["id"]:
-        saved = editing.edit_rule(visit.project, visit["id"], visit.given(*_CELLS), version=visit["version"])
-    else:
-        saved = editing.add_rule(visit.project, visit.given(*_CELLS), user=bool(visit["user"]))
-    return Done(f"Saved {saved.rule.id} in {saved.file}. It holds from the next call.", "/rules")
+        if cells.get("pattern") == "":
+            raise RecallError("the pattern is empty; say what to look for, or mute the rule")
+        trigger = {name: cells.get(name, "") for name in Trigger._fields}
+        return promote(project, id, **trigger, mode=visit["mode"] or NOTE, wording=visit["rule"], user=False)[0]
+    try:
+        return editing.edit_rule(project, id, cells, version=visit["version"])
+    except ChangedMeanwhileError as error:
+        built = build(project)
+        if any(placed.rule.id == id for placed in built.rules + built.muted):
+            raise changed_meanwhile("this rule") from error
+        message = "this rule was removed, or given another trigger, after you loaded it, so nothing was saved"
+        raise RefusalError(message, "Save mine as a new rule", id="") from error
 
 
 def remove(visit: Visit) -> Done:
-    removed = editing.remove_rule(visit.project, visit["id"], version=visit["version"])
-    return Done(f"Removed {removed.rule.id} from {removed.file}.", "/rules")
+    try:
+        removed = editing.remove_rule(visit.project, visit["id"], version=visit["version"])
+    except ChangedMeanwhileError as error:
+        raise RefusalError(str(error), "Load it again") from error
+    message = f"Removed {removed.rule.id} from {removed.file}."
+    for rule, file, _ in build(visit.project).rules:
+        if rule.derived and rule.id == removed.rule.id:
+            message += f" The rule that is derived from {file} is back, on `{rule.pattern}`."
+    return Done(message, "/rules")
 
 
 def try_it(visit: Visit) -> Page:
+    if not visit["pattern"]:
+        return Page("trial.html", {"rule": None, "played": None, "cautions": []})
     rule, project = _candidate(visit), visit.project
-    kind = visit["as"] if visit["as"] in KINDS else KINDS[0]
-    payload = Step(kind, visit["text"], visit["file"] or "untitled").event(project.root)
-    matches = Replay(project, [rule], load_config(project)[0].wrappers).matches_of(payload) if visit["text"] else []
-    return Page("trial.html", {"matches": matches, "too_broad": why_too_broad(rule)})
+    kind = visit["as"] if visit["as"] in KINDS else _fitting_kind(rule)
+    played = None
+    if visit["text"] or kind == "stop":
+        steps = [parse_step(line.strip()) for line in visit["after"].splitlines() if line.strip()]
+        if len(steps) >= MAX_STEPS:
+            raise RecallError(f"a trial has at most {MAX_STEPS} steps; remove some")
+        steps.append(Step(kind, visit["text"], visit["file"] or "untitled"))
+        if visit["branch"]:
+            steps[0] = steps[0]._replace(branch=visit["branch"])
+        anchored = [(rule, anchors_of(rule, editing.programs_of(project)))]
+        played = play(project, Index(compile_index(anchored, wrappers=load_config(project)[0].wrappers)), steps)
+    return Page("trial.html", {"rule": rule, "kind": kind, "played": played, "cautions": flaws(project, rule)})
 
 
 def backtest_it(visit: Visit) -> Page:
-    reader, paths = Reader({}), find_transcripts(visit.project)[::-1]
-    steps = reader.read(paths, seconds=_BACKTEST_SECONDS)
-    result = backtest(visit.project, [_candidate(visit)], steps, examples=5)
+    rule = _candidate(visit)
+    reader, paths = Reader({}, with_turns=True), find_transcripts(visit.project)[::-1]
+    result = backtest(visit.project, [rule], reader.read(paths, seconds=_BACKTEST_SECONDS), examples=5)
     return Page("backtest.html", {"backtest": result, "is_whole": len(reader.bookmarks) >= len(paths)})
 
 
+def _fitting_kind(rule: Rule) -> str:
+    if kind := next((trigger for trigger in rule.triggers if trigger in KINDS), ""):
+        return kind
+    return "content" if rule.paths else "command"
+
+
 def _candidate(visit: Visit) -> Rule:
-    cells = visit.given(*_CELLS) | {"rule": visit["rule"] or "A lesson."}
+    cells = with_fitting_on(visit.project, visit.given(*_CELLS)) | {"rule": visit["rule"] or "A lesson."}
     return usable_rule(cells, editing.programs_of(visit.project))

@@ -1,5 +1,8 @@
 // Forms are sent from here so that a refusal leaves what was typed in place.
+import { forgetDraft, noticeWith } from "./drafts.js";
+
 const TYPING_PAUSE_MS = 150;
+const POLL_MS = 1000;
 const GONE = "The dashboard is not answering. Run `recall ui` again, and open the address that it prints.";
 const latestRequest = new WeakMap();
 
@@ -12,13 +15,12 @@ async function post(url, fields) {
   const response = await fetch(url, options).catch(() => Promise.reject(new Error(GONE)));
   if (response.ok) return response;
   const isJson = response.headers.get("content-type") === "application/json";
-  throw new Error(isJson ? (await response.json()).error : await response.text());
+  const { error, ...wayOn } = isJson ? await response.json() : { error: await response.text() };
+  throw Object.assign(new Error(error), wayOn);
 }
 
-function refusal(error) {
-  const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
-  notice.textContent = error.message;
-  return notice;
+function refusal(error, act) {
+  return Object.assign(noticeWith("bad", error.message, error.label, act), { role: "alert" });
 }
 
 // The HTML comes from our own templates, which escape it. An answer that a later request has overtaken is dropped.
@@ -43,26 +45,57 @@ function afterTyping(form, act) {
   });
 }
 
-document.addEventListener("submit", async (event) => {
-  const { target: form, submitter } = event;
-  if (form.getAttribute("method") !== "post") return;
-  event.preventDefault();
-  if (form.ariaBusy === "true" || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+async function send(form, submitter, overrides = {}) {
   document.querySelector(".refusal")?.remove();
   form.ariaBusy = "true";
   try {
-    const action = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
-    location.assign((await (await post(action, new FormData(form, submitter))).json()).then);
+    const otherAction = submitter?.getAttribute("formaction");
+    const fields = { ...Object.fromEntries(new FormData(form, submitter)), ...overrides };
+    const { then } = await (await post(otherAction ?? form.getAttribute("action"), fields)).json();
+    if (!otherAction) forgetDraft(form);
+    if ("erases" in form.dataset) [...document.forms].forEach(forgetDraft);
+    location.assign(then);
   } catch (error) {
-    const notice = refusal(error);
+    const isResent = Object.keys(error.fields ?? {}).length > 0;
+    const notice = refusal(error, () => (isResent ? send(form, submitter, error.fields) : location.reload()));
     notice.classList.add("refusal");
-    (form.closest(".heading, .flush") ?? form).before(notice);
+    (form.closest(".heading, .flush, .columns, .notice") ?? form).before(notice);
     notice.scrollIntoView({ block: "nearest" });
   }
   form.ariaBusy = "false";
+}
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if (form.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  const question = submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (form.ariaBusy !== "true" && (!question || confirm(question))) send(form, submitter);
+});
+
+// Enter in a field presses the form's first button, which these fields do not ask for.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("[data-no-enter] :is(input, select)")) event.preventDefault();
+});
+
+// A warning's remedy fills in the form, and saves nothing.
+document.addEventListener("click", ({ target }) => {
+  for (const [name, value] of Object.entries(JSON.parse(target.dataset?.set ?? "{}"))) {
+    const field = document.querySelector(`main [name="${name}"]:not([type="hidden"])`);
+    if (!field) continue;
+    field.value = value;
+    field.closest("details")?.setAttribute("open", "");
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  }
 });
 
 for (const element of document.querySelectorAll("[data-load]")) fillFrom(element.dataset.load, element);
+
+for (const element of document.querySelectorAll("[data-poll]")) {
+  const poll = () => element.querySelector("progress") && setTimeout(again, POLL_MS);
+  const again = () => fillFrom(element.dataset.poll, element).then(poll);
+  poll();
+}
 
 for (const button of document.querySelectorAll("[data-fetch]")) {
   const { fetch: url, into } = button.dataset;
@@ -70,7 +103,9 @@ for (const button of document.querySelectorAll("[data-fetch]")) {
 }
 
 for (const form of document.querySelectorAll("[data-live]")) {
-  afterTyping(form, () => fillFrom(form.dataset.live, document.querySelector(form.dataset.into), new FormData(form)));
+  const update = () => fillFrom(form.dataset.live, document.querySelector(form.dataset.into), new FormData(form));
+  afterTyping(form, update);
+  update();
 }
 
 for (const form of document.querySelectorAll("[data-filters]")) {
