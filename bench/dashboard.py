@@ -27,7 +27,7 @@ from recall.project.homes import Project
 from recall.session import audit
 from recall.ui.app import PAGES
 
-CARDS, CONFLICTS, RULES = 10_000, 100, 1000
+CARDS, CONFLICTS, RULES, STATEMENTS = 10_000, 100, 1000, 300
 
 
 def figures() -> Iterator[Figure]:
@@ -37,6 +37,8 @@ def figures() -> Iterator[Figure]:
             "/rules/edit": _fill_log(memory.project.root),
             "/sessions/one": "s4999",
         }
+        lines = (f"- Never call `legacy_{number}()` in a handler, as it blocks.\n" for number in range(STATEMENTS))
+        Path(memory.project.root, "CLAUDE.md").write_text("# Rules\n\n" + "".join(lines), encoding="utf-8")
         addresses = [f"{path}?id={ids[path]}" if path in ids else path for path in PAGES]
         command = [sys.executable, "-m", "recall", "ui", "--port", "0", "--no-browser"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

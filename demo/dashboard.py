@@ -14,6 +14,8 @@ from recall import learning
 from recall.cli import main as run_command
 from recall.events.dispatch import respond
 from recall.hosts.claude_code.files import folder_name, projects_folder
+from recall.learning.adopting import list_statements
+from recall.learning.proposing import propose
 from recall.measuring.outcomes import settle
 from recall.memory import knowledge, open_memory, save, search, tiers
 from recall.project.homes import Project
@@ -48,6 +50,34 @@ CARDS: list[dict[str, object]] = [
     {"content": "Keep one commit for each logical change.", "category": "preferences", "project": "global"},
 ]
 LESSONS = "## Ask before changing a public schema\nTwo partners broke when a field was renamed with no notice.\n"
+INSTRUCTIONS = """\
+# Rules
+
+- Never run `pnpm start` before `pnpm build`: it serves the old bundle.
+- Always run `pnpm test` before you commit.
+- Never edit the files in `src/generated/` by hand.
+- Always prefer small functions with plain names.
+- Do not log a customer's address.
+"""
+# By a word of the statement, what an agent would draft for it.
+DRAFTS: dict[str, dict[str, object]] = {
+    "bundle": {
+        "rows": [{"pattern": "pnpm start", "on": "command", "only_if": "not ran pnpm build"}],
+        "fires": ["pnpm start"],
+        "silent": [["pnpm build", "pnpm start"]],
+    },
+    "commit": {
+        "rows": [{"pattern": "git commit", "on": "command", "only_if": "not ran pnpm test", "mode": "pause"}],
+        "fires": ["git commit -m wip"],
+        "silent": [["pnpm test", "git commit -m wip"]],
+    },
+    "generated": {
+        "rows": [{"pattern": "src/generated/**", "on": "path"}],
+        "fires": [{"path": "src/generated/api.ts"}],
+        "silent": [{"path": "src/api.ts"}],
+    },
+    "small": {"skip": "a matter of judgement"},
+}
 
 
 def main() -> None:
@@ -58,10 +88,12 @@ def main() -> None:
         os.environ.update(RECALL_HOME=f"{folder}/.recall", CLAUDE_CONFIG_DIR=f"{folder}/.claude", RECALL_STORE_URL="")
         install(Project(str(root)), packs=["starter", "irreversible"])
         (root / "LESSONS.md").write_text(LESSONS, encoding="utf-8")
+        (root / "CLAUDE.md").write_text(INSTRUCTIONS, encoding="utf-8")
         project = Project(str(root))
         _remember(project)
         _work_for_a_month(project, random.Random(4))
         learning.learn(project)
+        _draft(project)
         settle(project, seconds=60)
         run_command(["ui", *sys.argv[1:]])
 
@@ -74,6 +106,17 @@ def _remember(project: Project) -> None:
             found = search(memory, query)
             tiers.give_feedback(memory, found.retrieval_id, bool(found.hits))
         knowledge.ingest(memory, "LESSONS.md")
+
+
+def _draft(project: Project) -> None:
+    drafts = [
+        {"statement": statement.id, "rule": statement.text, **draft}
+        for statement in list_statements(project)
+        for word, draft in DRAFTS.items()
+        if word in statement.text
+    ]
+    propose(project, drafts)
+    learning.accept(project, learning.list_proposals(project)[0].id)
 
 
 class _Session:

@@ -17,7 +17,7 @@ from recall.project.homes import Project
 from recall.server.indexer import Indexer
 from recall.text.secrets import redact
 from recall.ui.guard import Guard
-from recall.ui.pages import card, knowledge, lessons, memories, overview, review, rule, rules, sessions
+from recall.ui.pages import card, knowledge, lessons, memories, overview, review, rule, rules, sessions, statements
 from recall.ui.rendering import TEMPLATES
 from recall.ui.visit import Caution, Done, Page, RefusalError, Visit
 
@@ -29,6 +29,7 @@ PAGES: dict[str, View] = {
     "/rules": rules.table,
     "/rules/edit": rule.form,
     "/lessons": lessons.without_triggers,
+    "/statements": statements.table,
     "/review": review.waiting,
     "/memories": memories.table,
     "/memories/card": card.show,
@@ -53,6 +54,7 @@ CHANGES: dict[str, View] = {
     "/review/learn": review.learn,
     "/review/accept": review.accept,
     "/review/reject": review.reject,
+    "/review/reopen": review.reopen,
     "/review/settle": review.settle,
     "/memories/save": memories.save,
     "/memories/edit": card.edit,

@@ -24,4 +24,6 @@ def press(client, answer, label):
     """Send the first form that has this button."""
     forms = re.findall(r'<form method="post" action="([^"]+)"(.*?)</form>', answer.text, re.DOTALL)
     action, form = next(found for found in forms if f">{label}</button>" in html.unescape(found[1]))
+    if own := re.search(rf'formaction="([^"]+)"[^>]*>{re.escape(label)}<', form):
+        action = own[1]
     return client.post(action, data=hidden_fields(form), headers={"Referer": str(answer.url)}).raise_for_status()

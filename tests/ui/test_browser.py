@@ -145,6 +145,7 @@ def test_a_conflict_with_a_global_memory_is_settled_on_the_page(memory, page):
 @pytest.mark.parametrize("hook_path", ["script", "resident"], indirect=True)
 def test_a_rule_saved_with_a_condition_then_fires(world, page, hook_path):
     world.rules(FORCE)
+    world.start()
     assert world.bash("git commit -m first") == {}  # A resident hook now holds the index from before.
     open_page(page, "/rules/edit")
     page.get_by_label("Pattern").fill("git commit")
@@ -159,11 +160,10 @@ def test_a_rule_saved_with_a_condition_then_fires(world, page, hook_path):
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("status")).to_contain_text("Saved")
 
-    written = {"file_path": str(world.project / "a.py"), "content": "x = 1"}
-    world.event("PostToolUse", tool_name="Write", tool_input=written)
-    for _ in range(2):
-        assert "Run the tests first." in note_in(world.bash("git commit -m x"))
-    world.event("PostToolUse", tool_name="Bash", tool_input={"command": "pytest"})
+    world.edited("a.py")
+    for message in ("one", "two"):
+        assert "Run the tests first." in note_in(world.bash(f"git commit -m {message}"))
+    world.ran("pytest")
     assert world.bash("git commit -m x") == {}
 
 
@@ -228,8 +228,12 @@ def test_edits_to_a_proposal_outlast_another_and_are_checked(world, page):
     expect(page.get_by_role("alert")).to_contain_text("the pattern is empty")
     first.get_by_label("Pattern").fill("*")
     first.get_by_role("button", name="Accept").click()
-    expect(page.get_by_role("note").first).to_contain_text("Edit the rule")
+    expect(page.get_by_role("status")).to_contain_text("Accepted")
+    expect(page.get_by_role("note").first).to_contain_text("runs in almost every session")
     assert "My own words." in world.index.read_text()
+    page.get_by_text("Rejected (1)").click()
+    page.get_by_role("button", name="Undo").click()
+    expect(second.get_by_role("button", name="Accept")).to_be_visible()
 
 
 def test_on_a_phone_no_page_scrolls_sideways_or_breaks_a_word(world, memory, page):

@@ -104,7 +104,7 @@ def test_muted_rules_have_their_text_and_bad_rows_their_reason(world, client):
     world.rules(row("zebra", "Mind the stripes.", id="z"), row("yak", on="comand"))
     world.config("mute: [z, gone]")
     listed = client.get("/rules")
-    assert re.search(r"tsv:2: unknown on value.*Muted 2 zebra.*Mind the stripes.*gone No rule", words(listed))
+    assert re.search(r"tsv:2: unknown on value.*Muted 2 zebra.*Mind the stripes.*gone ?No rule", words(listed))
     assert "z fires again" in words(press(client, listed, "Unmute"))
     assert "fires again" not in changed(client, "/rules/unmute", id="gone")
 

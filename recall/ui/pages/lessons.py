@@ -16,9 +16,7 @@ def give_trigger(visit: Visit) -> Done:
         raise RecallError("give a pattern: the command, code or path that goes wrong")
     on = with_fitting_on(visit.project, visit.given("pattern", "on"))["on"]
     (placed,) = promote(visit.project, visit["id"], pattern=visit["pattern"], on=on)
-    message = (
-        f"Its trigger is `{placed.rule.pattern}`, with on={placed.rule.on}, as a row of {placed.file}."
-    )
+    message = f"Its trigger is `{placed.rule.pattern}`, with on={placed.rule.on}, as a row of {placed.file}."
     return Done(message, cautions=cautions_for(visit.project, [placed]))
 
 

@@ -1,5 +1,6 @@
 from recall import learning
-from recall.build import build
+from recall.learning.proposal import REJECTED
+from recall.learning.review import accept_in_full
 from recall.matching.rule import NOTE
 from recall.memory import changes, conflicts
 from recall.problems import RecallError
@@ -12,8 +13,12 @@ from recall.ui.visit import Done, Page, Visit
 def waiting(visit: Visit) -> Page:
     with visit.memory() as memory:
         pairs, is_team = conflicts.conflicts(memory), bool(memory.location.url)
-    values = {"proposals": learning.list_proposals(visit.project), "conflicts": visit.paged(pairs)}
-    values |= {"editable": learning.EDITABLE, "is_team": is_team}
+    values: dict[str, object] = {"proposals": learning.list_proposals(visit.project), "conflicts": visit.paged(pairs)}
+    values |= {
+        "editable": learning.EDITABLE,
+        "is_team": is_team,
+        "rejected": learning.list_proposals(visit.project, REJECTED),
+    }
     return Page("review.html", {**values, "conflict_count": len(pairs), "marked": _marked})
 
 
@@ -30,17 +35,22 @@ def accept(visit: Visit) -> Done:
         if limits or learning.get_proposal(project, visit["id"]).pattern:
             raise RecallError("the pattern is empty, so nothing was accepted; say what to look for")
         edits = visit.given("rule")
-    accepted = learning.accept(project, visit["id"], edits)
-    if not accepted.file:
+    accepted = accept_in_full(project, visit["id"], edits)
+    if not accepted.rows:
         return Done("Accepted as a pinned memory.")
-    built = build(project)
-    rows = [placed for placed in built.rules + built.muted if placed.rule.id == accepted.proposal.accepted_as]
-    return Done(f"Accepted as a row of {accepted.file}.", cautions=cautions_for(project, rows))
+    rows = "a row" if len(accepted.rows) == 1 else f"{len(accepted.rows)} rows"
+    examples = f", with its examples in {accepted.fixture}" if accepted.fixture else ""
+    return Done(f"Accepted as {rows} of {accepted.file}{examples}.", cautions=cautions_for(project, accepted.rows))
 
 
 def reject(visit: Visit) -> Done:
     learning.reject(visit.project, visit["id"])
-    return Done("Rejected. It will not be proposed again.")
+    return Done("Rejected. It will not be proposed again, unless you undo that under “Rejected” below.")
+
+
+def reopen(visit: Visit) -> Done:
+    learning.reopen(visit.project, visit["id"])
+    return Done("It is waiting for review again.")
 
 
 def settle(visit: Visit) -> Done:

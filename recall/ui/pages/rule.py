@@ -10,6 +10,7 @@ from recall.measuring.backtest import backtest
 from recall.problems import RecallError
 from recall.project.config import load_config
 from recall.rules import editing
+from recall.rules.adopted import read_sources, source_cell
 from recall.rules.fixtures import MAX_STEPS, parse_step
 from recall.rules.promotion import promote
 from recall.rules.steps import KINDS, Step, play
@@ -25,10 +26,9 @@ _BACKTEST_SECONDS = 20
 
 
 def form(visit: Visit) -> Page | Done:
-    """A new rule starts from the cells in the address."""
     values = {"KINDS": KINDS, "row_version": "", "place": "", "is_derived": False, "is_muted": False}
     if not visit["id"]:
-        return Page("rule.html", values | {"cells": _NEW | visit.given(*_CELLS)})
+        return Page("rule.html", {**values, **_new_rule(visit)})
     built = build(visit.project)
     placed = next((found for found in built.rules + built.muted if found.rule.id == visit["id"]), None)
     if not placed:
@@ -40,10 +40,21 @@ def form(visit: Visit) -> Page | Done:
     return Page("rule.html", values | {"is_derived": rule.derived, "is_muted": placed in built.muted})
 
 
+def _new_rule(visit: Visit) -> dict[str, object]:
+    """It starts from the cells in the address, or from the statement that it is to cover."""
+    if not visit["statement"]:
+        return {"cells": _NEW | visit.given(*_CELLS), "is_personal": False}
+    if not (found := read_sources(visit.project).statements.get(visit["statement"])):
+        raise RecallError("that statement was reworded or removed; choose it again under Written rules")
+    file, written = found
+    cells = {"rule": written.text, "kind": "instruction", "source": source_cell(file, written.id)}
+    return {"cells": _NEW | cells, "is_personal": file.is_global}
+
+
 def save(visit: Visit) -> Done:
     saved = _save(visit, with_fitting_on(visit.project, visit.given(*_CELLS)))
     message = f"Saved {saved.rule.id} in {saved.file}, with on={saved.rule.on}. It holds from the next call."
-    return Done(message, "/rules", cautions_for(visit.project, [saved]))
+    return Done(message, "" if visit["stay"] else "/rules", cautions_for(visit.project, [saved]))
 
 
 def _save(visit: Visit, cells: dict[str, str]) -> PlacedRule:
