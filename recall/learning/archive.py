@@ -5,26 +5,28 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from recall.learning.evidence import Remark, Run, SessionEvidence
+from recall.learning.evidence import Attempt, Remark, Run, SessionEvidence
 from recall.learning.mistakes.failures import CALLS_TO_A_FIX, may_teach
 from recall.memory import RecordStore
 
 KIND = "evidence"
 MAX_CHARACTERS = 6_000_000
-MAX_REMARKS = 500
+MAX_REMARKS = MAX_ATTEMPTS = 500
 _OVERHEAD = 100
 _OPENING = re.compile(r"(?:cd \S+ && )?(\S*(?: [a-z]+)?)")
 
 
-def collect(found: Iterable[Run | Remark]) -> SessionEvidence:
+def collect(found: Iterable[Run | Remark | Attempt]) -> SessionEvidence:
     """Within the bounds at all times, however much there is."""
-    history, size = SessionEvidence([], []), 0
+    history, size = SessionEvidence.empty(), 0
     for item in found:
         if isinstance(item, Remark):
             history.remarks.append(item)
-            continue
-        history.runs.append(item)
-        size += _size(item)
+        elif isinstance(item, Attempt):
+            history.attempts.append(item)
+        else:
+            history.runs.append(item)
+            size += _size(item)
         if size > MAX_CHARACTERS:
             history, size = _bounded(history), 0
     return history
@@ -35,9 +37,9 @@ def add(notebook: RecordStore, new: SessionEvidence) -> None:
     old = load(notebook)
     known = old.keys()
     runs = old.runs + [run for run in new.runs if run.key not in known]
-    history = _bounded(
-        SessionEvidence(runs, old.remarks + [remark for remark in new.remarks if remark.key not in known])
-    )
+    remarks = old.remarks + [remark for remark in new.remarks if remark.key not in known]
+    attempts = old.attempts + [attempt for attempt in new.attempts if attempt.key not in known]
+    history = _bounded(SessionEvidence(runs, remarks, attempts))
     before, after = _by_session(old), _by_session(history)
     for session in before.keys() - after.keys():
         notebook.remove(KIND, session)
@@ -47,9 +49,13 @@ def add(notebook: RecordStore, new: SessionEvidence) -> None:
 
 
 def load(notebook: RecordStore) -> SessionEvidence:
-    sessions = sorted(map(_from_record, notebook.all(KIND)), key=lambda own: (own.runs or own.remarks)[0].time)
+    sessions = sorted(
+        map(_from_record, notebook.all(KIND)), key=lambda own: (own.runs or own.remarks or own.attempts)[0].time
+    )
     return SessionEvidence(
-        [run for own in sessions for run in own.runs], [said for own in sessions for said in own.remarks]
+        [run for own in sessions for run in own.runs],
+        [said for own in sessions for said in own.remarks],
+        [attempt for own in sessions for attempt in own.attempts],
     )
 
 
@@ -65,15 +71,19 @@ def _record(session: str, own: SessionEvidence) -> dict[str, Any]:
 
 def _from_record(record: dict[str, Any]) -> SessionEvidence:
     runs = [Run(key, record["session"], *rest) for key, *rest in record["runs"]]
-    return SessionEvidence(runs, [Remark(key, record["session"], *rest) for key, *rest in record["remarks"]])
+    remarks = [Remark(key, record["session"], *rest) for key, *rest in record["remarks"]]
+    attempts = [Attempt(key, record["session"], *rest) for key, *rest in record.get("attempts", ())]
+    return SessionEvidence(runs, remarks, attempts)
 
 
 def _by_session(history: SessionEvidence) -> dict[str, SessionEvidence]:
-    sessions: dict[str, SessionEvidence] = defaultdict(lambda: SessionEvidence([], []))
+    sessions: dict[str, SessionEvidence] = defaultdict(SessionEvidence.empty)
     for run in history.runs:
         sessions[run.session].runs.append(run)
     for remark in history.remarks:
         sessions[remark.session].remarks.append(remark)
+    for attempt in history.attempts:
+        sessions[attempt.session].attempts.append(attempt)
     return sessions
 
 
@@ -85,7 +95,7 @@ def _bounded(history: SessionEvidence) -> SessionEvidence:
         older = _bearing_on_a_failure(runs)
         kept = set(recent)
         runs = _latest([run for run in older if run not in kept], MAX_CHARACTERS // 3) + recent
-    return SessionEvidence(runs, history.remarks[-MAX_REMARKS:])
+    return SessionEvidence(runs, history.remarks[-MAX_REMARKS:], history.attempts[-MAX_ATTEMPTS:])
 
 
 def _bearing_on_a_failure(runs: Sequence[Run]) -> list[Run]:

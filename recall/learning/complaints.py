@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from recall.text.secrets import redact
+from recall.text.secrets import redact_mined
 
 if TYPE_CHECKING:
     import re2
@@ -21,6 +21,8 @@ class Trouble(StrEnum):
     """A test, compiler or linter did its job."""
     PASSING = "passing"
     """The network, a lock or a merge conflict."""
+    DENIED = "denied"
+    """A permission rule kept it from running."""
 
 
 MAX_COMPLAINT = 240
@@ -77,6 +79,21 @@ _PHRASES = {
     Trouble.OTHER: r"\b(?:\w*error|fatal|err|fail(?:ed|ure)|cannot|can't|could not|unable|denied|refus\w+|abort\w*)\b",
 }
 _KINDS = list(_PHRASES)
+# The group that matches holds the word of the command that the shell stumbled on.
+_SHELL_ERROR = re.compile(
+    r"^(?:\(eval\)|\S{0,40}sh)(?::\d+|: line \d+)?:"
+    r"(?: (?:no matches found|read-only variable|command not found): (.+)|cd:\d+: no such file or directory: (.+)"
+    r"| cd: (.+): No such file or directory| (=+) not found| (\S+): command not found)$",
+    re.MULTILINE,
+)
+_SIGNS_OF_A_SHELL_ERROR = (" found", "o such file", "read-only variable")
+
+
+def shell_error(command: str, output: str) -> str:
+    """The shell's own complaint about this very command. What comes after it in a call may hide the failure."""
+    if not any(sign in output for sign in _SIGNS_OF_A_SHELL_ERROR):
+        return ""
+    return next((found[0] for found in _SHELL_ERROR.finditer(output) if found[found.lastindex or 0] in command), "")
 
 
 def read_complaint(output: str) -> tuple[Trouble, str]:
@@ -110,6 +127,8 @@ def missing_program(complaint: str) -> str:
 def names(complaint: str, word: str) -> bool:
     """Whether the complaint is about this word. A flag may be named without its dashes, and a synopsis names all."""
     bare = word.lstrip("-") if word.startswith("--") or " -- " in complaint else word
+    if word.startswith("--"):
+        bare, complaint = bare.lower(), complaint.lower()
     if not bare or bare not in complaint or complaint.lower().startswith("usage:"):
         return False
     return bool(re.search(rf"(?<![\w/]){re.escape(bare)}(?![\w-])", complaint))
@@ -144,7 +163,7 @@ def _automaton() -> "re2.Set":
 
 
 def _kept(line: str) -> str:
-    return redact(line).strip()[:MAX_COMPLAINT]
+    return redact_mined(line).strip()[:MAX_COMPLAINT]
 
 
 def _lines(output: str) -> list[str]:

@@ -14,7 +14,7 @@ class Result(StrEnum):
 
 
 class Run(NamedTuple):
-    """A shell call that ran."""
+    """A shell call that ran, or that a permission rule denied."""
 
     key: str
     """The same in a resumed session that repeats the call."""
@@ -44,14 +44,35 @@ class Remark(NamedTuple):
     """Its command, project-relative file or URL."""
 
 
+class Attempt(NamedTuple):
+    """A call of an MCP tool, or a write, that was refused; or the next one like it that went through."""
+
+    key: str
+    session: str
+    time: str
+    tool: str
+    file: str
+    arguments: str
+    """Their names only, with spaces between."""
+    complaint: str = ""
+    """Empty if it went through."""
+    was_stopped: bool = False
+    """Whether the host refused it, rather than the tool."""
+
+
 class SessionEvidence(NamedTuple):
     """Each list is in order, the oldest session first."""
 
     runs: list[Run]
     remarks: list[Remark]
+    attempts: list[Attempt]
+
+    @classmethod
+    def empty(cls) -> "SessionEvidence":
+        return cls([], [], [])
 
     def keys(self) -> set[str]:
-        return {run.key for run in self.runs} | {remark.key for remark in self.remarks}
+        return {item.key for items in (self.runs, self.remarks, self.attempts) for item in items}
 
 
 serve_moved_names(__name__)

@@ -54,7 +54,7 @@ def mine_transcript(project: Project, transcript_path: str, seconds: float) -> i
         return 0
     reader = _reader(project, wait)
     found = archive.collect(gather(reader.read(transcripts_at([transcript_path]), seconds=seconds / 2), project))
-    if not (found.runs or found.remarks or _has_store(project)):
+    if not (any(found) or _has_store(project)):
         return 0
     with open_records(project, wait) as notebook:
         _keep(notebook, found, reader)
@@ -65,7 +65,7 @@ def mine_transcript(project: Project, transcript_path: str, seconds: float) -> i
 
 
 def forget(project: Project) -> None:
-    """Drop the evidence, the places reached in transcripts and the waiting proposals. Decisions stay."""
+    """Drop the evidence, the places reached in transcripts and the mined proposals. Decisions and drafts stay."""
     with open_records(project) as notebook, notebook.transaction():
         archive.clear(notebook)
         for path in _bookmarks(notebook):
@@ -98,6 +98,6 @@ def _keep(notebook: RecordStore, found: SessionEvidence, reader: Reader) -> None
                 notebook.remove(BOOKMARK, path)
             elif bookmark != stored.get(path):
                 notebook.put(BOOKMARK, path, {"path": path, "bookmark": bookmark})
-        if found.runs or found.remarks:
+        if any(found):
             archive.add(notebook, found)
             waiting.mark_stale(notebook)

@@ -12,9 +12,11 @@ from itertools import islice
 from recall.learning.evidence import Result, Run
 from recall.learning.proposal import Backtest
 from recall.matching.shell.commands import Command, Script
+from recall.matching.shell.lexer import is_assignment
 from recall.matching.shell.patterns import CommandPattern, PatternError
 from recall.matching.shell.programs import Programs, base_name
 from recall.matching.trigger import Trigger
+from recall.sources.derive.commands import calls_as_written
 from recall.text.words import without_quoting
 
 _PIECES_PER_WORD = 12
@@ -29,9 +31,7 @@ class ShellStep:
     """One simple command of a call, parted into what comes before the program, the program, and its arguments."""
 
     def __init__(self, command: Command) -> None:
-        chain = command.chain
-        is_shortcut = len(chain) > 1 and "shortcuts" in chain[-2].entry
-        self.call = chain[-2] if is_shortcut else chain[-1]
+        self.call = calls_as_written(command)[-1]
         self.command = command
         self.words = command.words
         at = next((at for at, word in enumerate(self.words) if base_name(word) == self.call.written), 0)
@@ -63,6 +63,10 @@ class ShellStep:
         wants_help = self.arguments[-1:] == ["-h"] or not {"--help", "help", "--version"}.isdisjoint(self.arguments)
         return wants_help or self.call.program in ("which", "type", "command", "whereis")
 
+    @property
+    def wrappers(self) -> list[str]:
+        return [word for word in self.before if not is_assignment(word)]
+
     @cached_property
     def pieces(self) -> Counter[str]:
         return Counter(piece for word in [self.call.program, *self.arguments] for piece in _first_pieces(word))
@@ -82,12 +86,6 @@ class ShellStep:
         """The operands of a known program that has no subcommands are data, unless it runs them."""
         takes_verbs = not self.call.entry or self.call.subcommands or self.call.program in _RUNNERS
         return bool(takes_verbs and (_VERB.fullmatch(word) or _SCRIPT.fullmatch(word)))
-
-    def as_written(self, call: str) -> str:
-        """Its text in the call. Where quoting hides the end of that, the text from there on."""
-        plain = " ".join(self.words)
-        starts = (call.find(" ".join(self.words[:length])) for length in (3, 2, 1))
-        return plain if plain in call else call[next((start for start in starts if start >= 0), 0) :]
 
 
 class ShellHistory:

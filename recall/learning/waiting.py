@@ -1,6 +1,8 @@
 """Keeps the waiting proposals in step with the evidence, the rules and the user's decisions."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from recall import __version__
@@ -8,16 +10,29 @@ from recall.build import build
 from recall.hosts.base import BASH, POWERSHELL, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
 from recall.learning import archive
 from recall.learning.mistakes import propose_for_mistakes
-from recall.learning.proposal import INSTRUCTION, REJECTION, WAITING, Evidence, Proposal, best_first, plain_words
+from recall.learning.mistakes.refusals import propose_for_refusals
+from recall.learning.proposal import (
+    INSTRUCTION,
+    MISTAKE,
+    REJECTION,
+    WAITING,
+    Evidence,
+    Proposal,
+    best_first,
+    plain_words,
+)
 from recall.learning.remarks import propose_for_remarks
 from recall.learning.review import KIND, proposals_in
 from recall.learning.shell_history import ShellHistory
 from recall.matching.action import Action
 from recall.matching.index import Index, find_matches
+from recall.matching.rule import Rule, card_source
 from recall.memory import RecordStore
 from recall.project.homes import Project
 
 _SHARE_COVERED = 0.8
+_MINED = (MISTAKE, REJECTION, INSTRUCTION)
+_CARD_NOTE = "Your memory {} says this already. Accept it to make it a rule of the project."
 # Many unrelated instructions hang on these.
 _OCCASIONS = ("git commit", "git push", "gh pr create")
 
@@ -30,11 +45,10 @@ def is_same_lesson(one: Proposal, other: Proposal) -> bool:
 
 
 class Coverage:
-    """What the rules that exist already say."""
+    """What some rules of an index already say."""
 
-    def __init__(self, index: Index) -> None:
-        rules = index.rules()
-        self._index = index
+    def __init__(self, index: Index, rules: Sequence[Rule]) -> None:
+        self._index, self._ids = index, {rule.id for rule in rules}
         self._triggers = {(rule.pattern, on) for rule in rules for on in rule.triggers}
         self._lessons = {plain_words(rule.rule) for rule in rules}
 
@@ -61,7 +75,7 @@ class Coverage:
 
     def _firing(self, item: Evidence) -> set[str]:
         matches = (match for action in _actions(item) for match in find_matches(self._index, action))
-        return {match.rule.id for match in matches if match.trigger != "keywords"}
+        return {match.rule.id for match in matches if match.trigger != "keywords"} & self._ids
 
 
 def _actions(item: Evidence) -> Iterator[Action]:
@@ -78,6 +92,8 @@ def _actions(item: Evidence) -> Iterator[Action]:
 
 MAX_WAITING = 15
 _MAX_SUPPORTED = 100
+_METHOD = 2
+"""Raised when proposals are worked out or worded in another way, so that the kept ones are made afresh."""
 _SUPPORTED = "supported-proposals", "all"
 
 
@@ -90,12 +106,25 @@ class Waiting(NamedTuple):
 def refresh(project: Project, notebook: RecordStore, deadline: float) -> Waiting:
     """Raises TimeoutError past `deadline`, with nothing changed."""
     built = build(project)
-    coverage = Coverage(built.open())
+    index = built.open()
+    cards = [rule for rule in index.rules() if rule.source == card_source(rule.id)]
+    coverage = Coverage(index, [rule for rule in index.rules() if rule.source != card_source(rule.id)])
     supported = [it for it in _supported(notebook, built.config.wrappers, deadline) if not coverage.covers(it)]
     with notebook.transaction():
         ranked = _undecided(supported, notebook)
-        new = _replace(notebook, ranked[:MAX_WAITING])
-    return Waiting(ranked[:MAX_WAITING], new, len(ranked[MAX_WAITING:]))
+        mined = [_naming_its_card(proposal, index, cards) for proposal in ranked[:MAX_WAITING]]
+        new = _replace(notebook, mined)
+        return Waiting(proposals_in(notebook, WAITING), new, len(ranked[MAX_WAITING:]))
+
+
+def _naming_its_card(proposal: Proposal, index: Index, cards: list[Rule]) -> Proposal:
+    """A card helps only whoever has it, so the proposal stays for the team."""
+    if not (cards and Coverage(index, cards).covers(proposal)):
+        return proposal
+    notes = (_CARD_NOTE.format(card.id) for card in cards if Coverage(index, [card]).covers(proposal))
+    last = proposal.evidence[-1]
+    named = [Evidence(last.key, last.session, last.time, fix=note) for note in islice(notes, 1)]
+    return replace(proposal, evidence=[*proposal.evidence, *named])
 
 
 def mark_stale(notebook: RecordStore) -> None:
@@ -110,7 +139,7 @@ def clear(notebook: RecordStore) -> None:
 
 def _supported(notebook: RecordStore, wrappers: Sequence[str], deadline: float) -> list[Proposal]:
     """The best first. Working it out is the slow part, so it is kept until there is new evidence."""
-    stamp, kept = [__version__, *wrappers], notebook.get(*_SUPPORTED)
+    stamp, kept = [__version__, _METHOD, *wrappers], notebook.get(*_SUPPORTED)
     if kept and kept["stamp"] == stamp:
         return [Proposal.from_json(data) for data in kept["proposals"]]
     supported = best_first(_undecided(_work_out(notebook, wrappers, deadline), notebook))[:_MAX_SUPPORTED]
@@ -122,10 +151,20 @@ def _work_out(notebook: RecordStore, wrappers: Sequence[str], deadline: float) -
     history = archive.load(notebook)
     shell, keys = ShellHistory(history.runs, wrappers, deadline), history.keys()
     found = [*propose_for_mistakes(shell), *propose_for_remarks(history.remarks, shell)]
+    found += propose_for_refusals(history.attempts)
     # One whose evidence has left the archive stands on its own copy. Any other must still be supported.
-    outlived = [old for old in proposals_in(notebook, WAITING) if any(item.key not in keys for item in old.evidence)]
+    outlived = [_without_note(old) for old in _mined(notebook) if any(item.key not in keys for item in old.evidence)]
     found += [old for old in outlived if not any(is_same_lesson(old, new) for new in found)]
     return list({proposal.id: proposal for proposal in reversed(found)}.values())
+
+
+def _mined(notebook: RecordStore) -> list[Proposal]:
+    """Those that wait, less the drafts of an agent."""
+    return [proposal for proposal in proposals_in(notebook, WAITING) if proposal.origin in _MINED]
+
+
+def _without_note(proposal: Proposal) -> Proposal:
+    return replace(proposal, evidence=[item for item in proposal.evidence if item.call or not item.fix])
 
 
 def _undecided(proposals: Sequence[Proposal], notebook: RecordStore) -> list[Proposal]:
@@ -135,7 +174,7 @@ def _undecided(proposals: Sequence[Proposal], notebook: RecordStore) -> list[Pro
 
 def _replace(notebook: RecordStore, waiting: Sequence[Proposal]) -> int:
     """Returns how many were not waiting before."""
-    before = {proposal.id: proposal for proposal in proposals_in(notebook, WAITING)}
+    before = {proposal.id: proposal for proposal in _mined(notebook)}
     for id in before.keys() - {proposal.id for proposal in waiting}:
         notebook.remove(KIND, id)
     for proposal in waiting:

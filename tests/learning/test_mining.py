@@ -15,7 +15,7 @@ SHIPIT = [("command", "shipit deploy", "--env")]
 IN_A_HOOK = """
 import sys
 sys.path += sys.argv[2:]
-from recall.project.homes import find_project
+from recall.hosts import find_project
 from recall.learning import mine_transcript
 print(mine_transcript(find_project(), sys.argv[1], 60))
 """

@@ -45,7 +45,7 @@ def twice(wrong, error, right, between=()):
         ("frob ls --out=yaml", "invalid value 'yaml' for --out", "frob ls --out=json", "frob ls --out=yaml", ""),
         ("frob ls --cols {},age", 'Unknown field: "age"', "frob ls --cols {}", "frob ls *age*", ""),
         ("frob get notes/17/x", "Not Found (404)", "frob get pulls/4/notes/17/x", "frob get notes/*/x", ""),
-        ("./t.sh {}", "bash: ./t.sh: Permission denied", "bash t.sh {}", "t.sh", ""),
+        ("./t.sh {}", "bash: ./t.sh: Permission denied", "bash t.sh {}", "t.sh", "bash"),
         ("node cli.js add {} -z", "Unknown argument: z", "node cli.js add {}", "node cli.js -z", ""),
         ("cd app && frob up --all 2>&1", "unknown flag: --all", "cd app && frob up 2>&1", "frob up --all", ""),
         ("git add {} && frob ci -q", "frob: bad option -q", "git add {} && frob ci", "frob ci -q", ""),
@@ -58,7 +58,8 @@ def test_the_pattern_is_what_the_fix_changed(world, wrong, error, right, pattern
     assert triggers(proposals) == [("command", pattern, unless)]
     (proposal,) = proposals
     assert (proposal.sessions, proposal.backtest.failed, proposal.backtest.worked) == (2, 2, 0)
-    assert any(part.removesuffix(" 2>&1") in proposal.rule for part in right.format("alpha").split(" && ")[-1:])
+    shown = right.format("alpha" if "{}" in wrong else "<name>").split(" && ")[-1].removesuffix(" 2>&1")
+    assert proposal.rule.endswith(f"`{shown}`")
     assert [item.fix for item in proposal.evidence] == [right.format("alpha"), right.format("beta")]
 
 
@@ -102,7 +103,7 @@ def test_a_command_that_mostly_works_gets_an_error_rule(world):
     sessions = twice("git push", error, "git push -u origin {}")
     (proposal,) = learned(world, bash("git push") + bash("git push"), *sessions)
     assert triggers([proposal]) == [("error", "has no upstream branch", "")]
-    assert "git push -u origin alpha" in proposal.rule
+    assert "`git push -u origin <branch>`" in proposal.rule
 
 
 def test_the_pattern_grows_until_it_passes_over_what_works(world):

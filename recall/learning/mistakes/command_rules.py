@@ -38,11 +38,13 @@ class Finding(NamedTuple):
     def rank(self) -> tuple[object, ...]:
         """The most failures explained; then what the error names; then the least that says it."""
         candidate = self.candidate
-        plainness = (-bool(self.trigger.unless), -candidate.oddness, -bool(candidate.fault), -len(candidate.pattern))
+        # Where every failure had a flag, nothing shows that the command fails without it.
+        fault = 1 if candidate.fault.startswith("-") else -1 if candidate.fault else 0
+        plainness = (-bool(self.trigger.unless), -candidate.oddness, fault, -len(candidate.pattern))
         return len(self.failures), -self.backtest.worked, candidate.is_named, *plainness, candidate.pattern
 
     def proposal(self) -> Proposal:
-        lesson = lessons.for_command(self.candidate, self.trigger, self.failures[0].run, self.fixes)
+        lesson = lessons.for_command(self.candidate, self.trigger, self.failures, self.fixes)
         evidence = [failure.evidence() for failure in self.failures]
         return make_proposal(MISTAKE, self.trigger, lesson, evidence, self.backtest)
 
@@ -73,6 +75,9 @@ def _try(candidate: Candidate, failures: dict[Run, Failure], shell: ShellHistory
     if sessions_of(alike) < MIN_SESSIONS:
         return None
     trigger = trigger._replace(unless="|".join(_exceptions(trigger, alike, shell)))
+    is_absent = alike[0].run.trouble == Trouble.ABSENT
+    if is_absent and not (candidate.fault or trigger.unless) and len({each.run.complaint for each in alike}) > 1:
+        return None  # Different things were missing, and nothing in the command says why.
     caught = set(shell.matching(trigger, [fix.run for _, fix, _ in alike if fix]))
     fixes = [fix for _, fix, _ in alike if fix and fix.run not in caught]
     if not _is_enough(alike, fixes, shell):

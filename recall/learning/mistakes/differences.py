@@ -37,6 +37,8 @@ def candidates(failed: Run, fix: Fix | None) -> Iterator[Candidate]:
     if not fix or fix.wrong.words == fix.right.words or (missing and missing in fix.wrong.words):
         return
     wrong, program = fix.wrong, fix.wrong.call.written
+    if dropped := [word for word in wrong.wrappers if word not in fix.right.wrappers]:
+        yield Candidate(as_pattern([*dropped, program, *wrong.verbs[: wrong.depth]]), is_named=True)
     faults = sorted(_faults(failed.complaint, fix), key=lambda fault: not fault[1])[:_MAX_FAULTS]
     for depth in range(len(wrong.verbs) + 1):
         command = as_pattern([program, *wrong.verbs[:depth]])
@@ -62,11 +64,10 @@ def _launchers(fix: Fix) -> list[str]:
     """New variables and wrappers in front of the program, or another spelling of it."""
     wrong, right = fix.wrong, fix.right
     found = [_name_only(word) for word in right.before if is_assignment(word) and word not in wrong.before]
-    wrappers = [word for word in right.before if not is_assignment(word)]
-    if wrappers and not set(wrappers) <= set(wrong.before):
+    if (wrappers := right.wrappers) and not set(wrappers) <= set(wrong.before):
         is_two_words = re.fullmatch("[a-z]+|-m", "".join(wrappers[1:2])) and wrappers[1] not in wrong.before
         found.append(" ".join(wrappers[: 2 if is_two_words else 1]))
-    return found + [right.name] * (right.name not in wrong.name)
+    return found if right.name in wrong.name else [*found, right.name]
 
 
 def _name_only(word: str) -> str:
@@ -81,9 +82,9 @@ def _faults(complaint: str, fix: Fix) -> Iterator[tuple[list[str], bool]]:
             yield [spelling], names(complaint, spelling)
     for word in wrong.arguments:
         if word not in right.arguments and (word == "--" or "=" in word or not word.startswith("-")):
-            flag = [wrong.flag_before(word)] * bool(wrong.flag_before(word))
+            flag = wrong.flag_before(word)
             for form, is_named in _forms(word, complaint, right):
-                yield [form] if form.startswith("*") else [*flag, form], is_named
+                yield [flag, form] if flag and not form.startswith("*") else [form], is_named
 
 
 def _forms(word: str, complaint: str, right: ShellStep) -> Iterator[tuple[str, bool]]:

@@ -1,6 +1,7 @@
 """Mistakes that cannot be foreseen from the command, so that the lesson comes with the error."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 from recall.learning.complaints import Trouble, missing_program
@@ -21,9 +22,11 @@ from recall.learning.proposal import MISTAKE, Proposal, make_proposal
 from recall.learning.shell_history import ShellHistory, ShellStep, backtest_of, pieces_of
 from recall.matching.trigger import Trigger
 from recall.sources.breadth import why_too_broad
+from recall.sources.markdown.vocabulary import pattern
 from recall.text.words import fold
 
-_SHORTEST_PHRASE = 12
+SHORTEST_PHRASE = 12
+_FEWEST_TELLING_WORDS = 3
 _MIN_SHARE_EXPLAINED = 0.6
 _MIN_SHARE_MENDED = 0.4
 
@@ -38,9 +41,15 @@ def find_error_rules(failures: Sequence[Failure], shell: ShellHistory) -> Iterat
         matched = [run for complaint, run in complaints if folded in complaint]
         evidence = [failure.evidence() for failure in alike]
         proposal = make_proposal(MISTAKE, Trigger(phrase, "error"), lesson, evidence, backtest_of(matched))
-        is_specific = len(phrase) >= _SHORTEST_PHRASE and len(alike) >= _MIN_SHARE_EXPLAINED * len(matched)
-        if is_specific and not why_too_broad(proposal.trigger.as_rule()):
+        is_specific = len(phrase) >= SHORTEST_PHRASE and len(alike) >= _MIN_SHARE_EXPLAINED * len(matched)
+        if is_specific and not _names_no_cause(phrase, alike) and not why_too_broad(proposal.trigger.as_rule()):
             yield proposal
+
+
+def _names_no_cause(phrase: str, failures: list[Failure]) -> bool:
+    """Any missing file gives "ENOENT: no such file or directory, open"."""
+    rest = pattern("text", "everyday_failure").sub("", re.sub(r"\bE[A-Z]{4,}\b|\w*Error|Errno \d+", "", phrase).lower())
+    return failures[0].run.trouble == Trouble.ABSENT and len(re.findall(r"\w+", rest)) < _FEWEST_TELLING_WORDS
 
 
 def _is_installed_since(failed: Run, runs: Sequence[Run]) -> bool:
@@ -52,15 +61,11 @@ def _is_installed_since(failed: Run, runs: Sequence[Run]) -> bool:
 
 def _recurring(failures: Sequence[Failure], shell: ShellHistory) -> Iterator[tuple[str, str, list[Failure]]]:
     """The phrase, the lesson and the failures of each error that came back and has a known way out."""
-    for phrase, remedy in lessons.SHELL_REMEDIES.items():
-        alike = [failure for failure in failures if phrase in failure.run.complaint]
-        failures = [failure for failure in failures if phrase not in failure.run.complaint]
-        if sessions_of(alike) >= MIN_SESSIONS:
-            yield phrase, remedy, alike
-    for alike in _groups(failures):
+    # No error reaches the hooks from a call that was denied.
+    for alike in _groups([failure for failure in failures if failure.run.trouble != Trouble.DENIED]):
         mended = _mended_one_way(alike, shell) if sessions_of(alike) >= MIN_SESSIONS else []
         if mended or is_done_without(alike):
-            lesson = lessons.for_error(mended) if mended else lessons.NOT_INSTALLED
+            lesson = lessons.for_error(mended, alike) if mended else lessons.NOT_INSTALLED
             yield shared_phrase([failure.run.complaint for failure in alike]), lesson, alike
 
 

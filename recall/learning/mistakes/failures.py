@@ -9,17 +9,16 @@ from typing import NamedTuple
 
 from recall.learning.complaints import Trouble, missing_program, names
 from recall.learning.evidence import Result, Run
+from recall.learning.mistakes.safety import is_the_projects_way, lifts_a_safeguard
 from recall.learning.proposal import Evidence
 from recall.learning.shell_history import ShellHistory, ShellStep, pieces_of
 
 MIN_SESSIONS = 2
 MAX_FAILURES = 2000
 CALLS_TO_A_FIX = 8
-PLAINLY_WRONG = (Trouble.USAGE, Trouble.NO_PROGRAM)
+PLAINLY_WRONG = (Trouble.USAGE, Trouble.NO_PROGRAM, Trouble.DENIED)
 _NO_LESSON = (Trouble.FINDINGS, Trouble.PASSING)
-_OVERRIDES = frozenset(
-    ("--force", "--no-verify", "--insecure", "--no-check-certificate", "--break-system-packages", "--accept-data-loss")
-)
+_SETS_UP = ("cd", "pushd", "source", ".", "export")
 _MAX_STEPS = 12
 _ALIKE, _MUCH_ALIKE = 0.4, 0.6
 _LIKENESS_LOST_PER_CALL = 0.1
@@ -33,12 +32,17 @@ class Fix(NamedTuple):
     wrong: ShellStep
     right: ShellStep
     likeness: float
+    setup: tuple[ShellStep, ...] = ()
+    """What the working call did first and the failed one did not, such as a `cd`."""
+
+    @property
+    def moves(self) -> bool:
+        return any(step.call.program in ("cd", "pushd") for step in self.setup)
 
     @property
     def only_moves(self) -> bool:
         """Whether it is the same command, in another folder."""
-        gains_cd = self.run.command.startswith("cd ") and not self.failed.command.startswith("cd ")
-        return gains_cd and self.wrong.words == self.right.words
+        return self.moves and self.wrong.words == self.right.words
 
 
 class Failure(NamedTuple):
@@ -110,7 +114,16 @@ def _fixes(failed: Run, later: Sequence[Run], shell: ShellHistory) -> Iterator[F
         pairs = product(wrong_steps, shell.steps_of(run)[:_MAX_STEPS]) if _got_further(failed, run) else ()
         for wrong, right in pairs:
             if _is_variant(failed, wrong, right, shell) and not _only_hides_it(failed, run, wrong, right):
-                yield Fix(failed, run, wrong, right, _likeness(wrong, right) - distance * _LIKENESS_LOST_PER_CALL)
+                likeness = _likeness(wrong, right) - distance * _LIKENESS_LOST_PER_CALL
+                yield Fix(failed, run, wrong, right, likeness, _setup(failed, run, right, shell))
+
+
+def _setup(failed: Run, run: Run, right: ShellStep, shell: ShellHistory) -> tuple[ShellStep, ...]:
+    steps, done = shell.steps_of(run), [step.words for step in shell.steps_of(failed)]
+    new = [step for step in steps[: steps.index(right)] if step.words not in done]
+    return tuple(
+        step for step in new if step.name in _SETS_UP or not (shell.is_bystander(step) or shell.is_reader(step))
+    )
 
 
 def _got_further(failed: Run, run: Run) -> bool:
@@ -128,14 +141,10 @@ def _likeness(wrong: ShellStep, right: ShellStep) -> float:
     return _MUCH_ALIKE if wrong.words == right.words else wrong.likeness(right)
 
 
-def _overrides_in(step: ShellStep) -> set[str]:
-    """A safeguard that refuses is doing its job, and switching it off is nothing to teach."""
-    flags = {word for name, spelling, _ in step.call.flags for word in (name, spelling)}
-    return {flag for flag in flags if flag in _OVERRIDES or (step.call.program, flag) == ("curl", "-k")}
-
-
 def _is_variant(failed: Run, wrong: ShellStep, right: ShellStep, shell: ShellHistory) -> bool:
-    if (right.only_asks and not wrong.only_asks) or _overrides_in(right) - _overrides_in(wrong):
+    if (right.only_asks and not wrong.only_asks) or lifts_a_safeguard(wrong, right):
+        return False
+    if failed.trouble == Trouble.DENIED and not is_the_projects_way(wrong, right):
         return False
     if wrong.call.program != right.call.program:
         return not shell.is_bystander(right) and _stands_in(failed, wrong, right)
@@ -149,8 +158,9 @@ def _is_reworded(failed: Run, wrong: ShellStep, right: ShellStep) -> bool:
     """Whether another subcommand does the same job: `run test` for `test`, and not `run test` for `run lint`."""
     if wrong.verbs and set(wrong.verbs) <= set(right.arguments):
         return True
-    if failed.trouble == Trouble.USAGE and any(names(failed.complaint, verb) for verb in wrong.verbs):
-        return True
+    named = [verb for verb in wrong.verbs if names(failed.complaint, verb)]
+    if failed.trouble == Trouble.USAGE and named:
+        return set(wrong.verbs) - set(named) <= set(right.arguments)
     rest = [word for word in wrong.arguments if word not in wrong.verbs[: wrong.depth]]
     is_open = not wrong.verbs or (failed.trouble == Trouble.USAGE and set(rest) <= set(right.arguments))
     return is_open and wrong.likeness(right) >= _ALIKE
@@ -158,6 +168,8 @@ def _is_reworded(failed: Run, wrong: ShellStep, right: ShellStep) -> bool:
 
 def _stands_in(failed: Run, wrong: ShellStep, right: ShellStep) -> bool:
     """Whether another program was given the same job."""
+    if wrong.arguments == right.words:
+        return True  # A wrapper that we do not know was dropped.
     if failed.trouble == Trouble.NO_PROGRAM:
         shared = set(wrong.call.operands) & set(right.call.operands)
         return bool(shared) or wrong.call.program in right.name
@@ -180,7 +192,7 @@ def group_by_message(failures: Sequence[Failure]) -> list[list[Failure]]:
     groups: dict[frozenset[str], list[Failure]] = {}
     first_like: dict[frozenset[str], frozenset[str]] = {}
     for failure in failures:
-        if (words := _fixed_words(failure.run.complaint)) not in first_like:
+        if (words := fixed_words(failure.run.complaint)) not in first_like:
             first_like[words] = next((first for first in groups if _are_alike(first, words)), words)
         groups.setdefault(first_like[words], []).append(failure)
     return list(groups.values())
@@ -207,7 +219,7 @@ def _are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _fixed_words(complaint: str) -> frozenset[str]:
+def fixed_words(complaint: str) -> frozenset[str]:
     return frozenset(re.findall(r"[\w-]+", _VARYING.sub(" ", complaint).lower()))
 
 
@@ -217,7 +229,8 @@ _SESSIONS_WITH_NOTHING_IN_COMMON = 3
 
 def with_habits(failures: Sequence[Failure], shell: ShellHistory) -> list[Failure]:
     found: dict[str, Fix] = {}
-    for group in group_by_message([failure for failure in failures if failure.run.complaint and not failure.fix]):
+    unmended = [each for each in failures if each.run.complaint and not each.fix and each.run.trouble != Trouble.DENIED]
+    for group in group_by_message(unmended):
         by_turn: dict[tuple[str, str], list[Fix]] = defaultdict(list)
         for fix in filter(None, (_next_step(failure, shell) for failure in group)):
             by_turn[fix.wrong.title, fix.right.title].append(fix)
@@ -235,7 +248,8 @@ def _next_step(failure: Failure, shell: ShellHistory) -> Fix | None:
         for right in shell.steps_of(run):
             if not (shell.is_bystander(right) or shell.is_reader(right) or right.only_asks):
                 is_other = run.result == Result.WORKED and "||" not in run.command and right.title != wrong.title
-                return Fix(failure.run, run, wrong, right, wrong.likeness(right)) if is_other else None
+                setup = _setup(failure.run, run, right, shell)
+                return Fix(failure.run, run, wrong, right, wrong.likeness(right), setup) if is_other else None
     return None
 
 

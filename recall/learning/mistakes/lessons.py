@@ -1,69 +1,66 @@
 """Words a mistake's lesson. It is made of commands that the agent ran and our own words, never of their output."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from recall.learning.complaints import missing_program
-from recall.learning.evidence import Run
+from recall.learning.complaints import Trouble, missing_program
 from recall.learning.mistakes.differences import Candidate, additions
-from recall.learning.mistakes.failures import Fix
+from recall.learning.mistakes.failures import MIN_SESSIONS, Failure, Fix, sessions_of
+from recall.learning.mistakes.quoting import as_shown, change_in_a_script, working_command
+from recall.learning.mistakes.safety import is_more_drastic
 from recall.matching.shell.programs import base_name
 from recall.matching.trigger import Trigger
 
-# The shell's own errors, whose way out is the same whatever the program.
-SHELL_REMEDIES = {
-    "no matches found:": "zsh stops the whole command when an unquoted `*`, `?` or `[` matches no file. "
-    "Quote the word, or look for the files with `find`.",
-    "read-only variable:": "zsh reserves variable names such as `status`. Choose another name.",
-    "cd:1: no such file or directory": "The shell stays in the folder of an earlier `cd`. Use an absolute path.",
-}
-NOT_INSTALLED = "That program is not on the PATH here. Do without it, or ask the user to install it."
-_LONGEST_SHOWN = 160
-_CONTEXT = 50
+_ASK_FOR_IT = "Do without it, or ask the user to install it."
+NOT_INSTALLED = f"That program is not on the PATH here. {_ASK_FOR_IT}"
 
 
-def for_command(candidate: Candidate, trigger: Trigger, failed: Run, fixes: Sequence[Fix]) -> str:
+def for_command(candidate: Candidate, trigger: Trigger, failures: Sequence[Failure], fixes: Sequence[Fix]) -> str:
+    failed = failures[0].run
     if base_name(missing_program(failed.complaint)) == candidate.pattern:
-        problem = f"`{candidate.command}` is not on the PATH here."
-    else:
-        conditions = [f"with `{candidate.fault.strip('*')}`"] * bool(candidate.fault)
-        conditions += ["without " + " or ".join(f"`{word}`" for word in trigger.unless.split("|"))] * bool(
-            trigger.unless
-        )
-        problem = f"`{candidate.command}` fails here {' and '.join(conditions)}".rstrip() + "."
-    if not fixes:
-        return f"{problem} Do without it, or ask the user to install it."
-    wrong, right = _texts(_most_typical(fixes))
-    return f"{problem} This worked: `{_around_change(right, wrong)}`"
+        return f"`{candidate.command}` is not on the PATH here. {_advice(fixes, failures) or _ASK_FOR_IT}"
+    conditions = []
+    if candidate.fault:
+        conditions.append(f"with `{candidate.fault.strip('*')}`")
+    if trigger.unless:
+        conditions.append("without " + " or ".join(f"`{word}`" for word in trigger.unless.split("|")))
+    verb = "is denied by a permission rule" if failed.trouble == Trouble.DENIED else "fails"
+    problem = f"`{candidate.command}` {verb} here {' and '.join(conditions)}".rstrip()
+    return f"{problem}. {_advice(fixes, failures)}".rstrip()
 
 
-def for_error(fixes: Sequence[Fix]) -> str:
-    fix = _most_typical(fixes)
-    wrong, right = _texts(fix)
-    lesson = f"After this error from `{_around_change(wrong, right)}`, this worked: `{_around_change(right, wrong)}`"
-    return "Check which folder the shell is in. " * fix.only_moves + lesson
+def for_error(fixes: Sequence[Fix], failures: Sequence[Failure]) -> str:
+    return f"This error has come from `{fixes[0].wrong.title}` before. {_advice(fixes, failures)}".rstrip()
 
 
-def _texts(fix: Fix) -> tuple[str, str]:
-    """The failing and the working command, or the whole calls if the change lies outside of it."""
-    if fix.wrong.words == fix.right.words:
-        return fix.failed.command, fix.run.command
-    return fix.wrong.as_written(fix.failed.command), fix.right.as_written(fix.run.command)
+def _advice(fixes: Sequence[Fix], failures: Sequence[Failure]) -> str:
+    """Empty where we are unsure of the fix: the evidence then speaks for itself."""
+    if not (fix := _usual(fixes)):
+        return ""
+    change = change_in_a_script(fix)
+    looks_the_same = as_shown(fix.wrong, fix.failed.command) == as_shown(fix.right, fix.run.command)
+    if looks_the_same and not (change or fix.setup):
+        return ""
+    advice = f"This worked{f', {change} in the text' if change else ''}: `{working_command(fix, failures)}`"
+    return f"Check which folder the shell is in. {advice}" if fix.moves else advice
 
 
-def _most_typical(fixes: Sequence[Fix]) -> Fix:
-    """The one whose additions most other fixes share, and of those the closest to what failed."""
-    counts = Counter(addition for fix in fixes for addition in additions(fix))
-    return max(fixes, key=lambda fix: (max((counts[word] - 1 for word in additions(fix)), default=0), fix.likeness))
+def _usual(fixes: Sequence[Fix]) -> Fix | None:
+    """A fix that does the job that most of them did. For another job than the one that failed, it takes two."""
+    by_job: dict[tuple[str, ...], list[Fix]] = defaultdict(list)
+    for fix in fixes:
+        is_the_same_job = fix.wrong.call.operands[: fix.wrong.depth] == fix.right.call.operands[: fix.wrong.depth]
+        is_only_relaunched = fix.wrong.arguments == fix.right.words
+        by_job[() if is_the_same_job or is_only_relaunched else (fix.right.title,)].append(fix)
+    job, usual = max(by_job.items(), key=lambda item: (sessions_of(item[1]), not item[0]), default=((), []))
+    if 2 * sessions_of(usual) < sessions_of(fixes) or (job and sessions_of(usual) < MIN_SESSIONS):
+        return None
+    safe = [fix for fix in usual if not any(is_more_drastic(fix.wrong, step) for step in (*fix.setup, fix.right))]
+    counts = Counter(addition for fix in safe for addition in additions(fix))
+    setups = Counter(tuple(step.title for step in fix.setup) for fix in safe)
 
+    def typicality(fix: Fix) -> tuple[int, int, int, float]:
+        shared = max((counts[word] - 1 for word in additions(fix)), default=0)
+        return shared, setups[tuple(step.title for step in fix.setup)], -len(fix.setup), fix.likeness
 
-def _around_change(text: str, other: str) -> str:
-    """The command on one line; of a long one, its start and the place where it first differs from the other."""
-    text, other = (re.sub(r"(?:\\\n|\s)+", " ", command).strip() for command in (text, other))
-    if len(text) <= _LONGEST_SHOWN:
-        return text
-    same = next((at for at, pair in enumerate(zip(text, other, strict=False)) if pair[0] != pair[1]), len(other))
-    if same < _LONGEST_SHOWN - _CONTEXT:
-        return text[:_LONGEST_SHOWN] + "…"
-    return f"{text[:_CONTEXT]}…{text[same - _CONTEXT : same + _CONTEXT]}" + "…" * (len(text) > same + _CONTEXT)
+    return max(safe, key=typicality, default=None)
