@@ -24,7 +24,7 @@ Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]
 
 class Learned(NamedTuple):
     proposals: list[Proposal]
-    """All that now wait, the best first."""
+    """All the mined ones that now wait, the best first."""
     new: int
     held_back: int
     """How many more are supported, and will come once these are reviewed."""

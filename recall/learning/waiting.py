@@ -13,7 +13,6 @@ from recall.learning.mistakes import propose_for_mistakes
 from recall.learning.mistakes.refusals import propose_for_refusals
 from recall.learning.proposal import (
     INSTRUCTION,
-    MISTAKE,
     REJECTION,
     WAITING,
     Evidence,
@@ -31,7 +30,6 @@ from recall.memory import RecordStore
 from recall.project.homes import Project
 
 _SHARE_COVERED = 0.8
-_MINED = (MISTAKE, REJECTION, INSTRUCTION)
 _CARD_NOTE = "Your memory {} says this already. Accept it to make it a rule of the project."
 # Many unrelated instructions hang on these.
 _OCCASIONS = ("git commit", "git push", "gh pr create")
@@ -114,7 +112,7 @@ def refresh(project: Project, notebook: RecordStore, deadline: float) -> Waiting
         ranked = _undecided(supported, notebook)
         mined = [_naming_its_card(proposal, index, cards) for proposal in ranked[:MAX_WAITING]]
         new = _replace(notebook, mined)
-        return Waiting(proposals_in(notebook, WAITING), new, len(ranked[MAX_WAITING:]))
+        return Waiting(mined, new, len(ranked[MAX_WAITING:]))
 
 
 def _naming_its_card(proposal: Proposal, index: Index, cards: list[Rule]) -> Proposal:
@@ -153,17 +151,17 @@ def _work_out(notebook: RecordStore, wrappers: Sequence[str], deadline: float) -
     found = [*propose_for_mistakes(shell), *propose_for_remarks(history.remarks, shell)]
     found += propose_for_refusals(history.attempts)
     # One whose evidence has left the archive stands on its own copy. Any other must still be supported.
-    outlived = [_without_note(old) for old in _mined(notebook) if any(item.key not in keys for item in old.evidence)]
+    outlived = [
+        _without_note(old)
+        for old in proposals_in(notebook, WAITING)
+        if any(item.key not in keys for item in old.evidence)
+    ]
     found += [old for old in outlived if not any(is_same_lesson(old, new) for new in found)]
     return list({proposal.id: proposal for proposal in reversed(found)}.values())
 
 
-def _mined(notebook: RecordStore) -> list[Proposal]:
-    """Those that wait, less the drafts of an agent."""
-    return [proposal for proposal in proposals_in(notebook, WAITING) if proposal.origin in _MINED]
-
-
 def _without_note(proposal: Proposal) -> Proposal:
+    """The note that names a card is the only evidence with a fix and no call."""
     return replace(proposal, evidence=[item for item in proposal.evidence if item.call or not item.fix])
 
 
@@ -174,7 +172,7 @@ def _undecided(proposals: Sequence[Proposal], notebook: RecordStore) -> list[Pro
 
 def _replace(notebook: RecordStore, waiting: Sequence[Proposal]) -> int:
     """Returns how many were not waiting before."""
-    before = {proposal.id: proposal for proposal in _mined(notebook)}
+    before = {proposal.id: proposal for proposal in proposals_in(notebook, WAITING)}
     for id in before.keys() - {proposal.id for proposal in waiting}:
         notebook.remove(KIND, id)
     for proposal in waiting:

@@ -12,7 +12,7 @@ from recall.project.state import digest
 from recall.sources.derive import recent_mistakes as mistakes
 from recall.sources.derive.candidates import Candidate, candidates_from, wrong_ways_in
 from recall.sources.derive.repository import Sample
-from recall.sources.derive.scope import scope_of, scoped
+from recall.sources.derive.scope import scoped
 from recall.sources.derive.selection import fault_of, select
 from recall.sources.front_matter import split_front_matter
 from recall.sources.lesson import Lesson, Reading
@@ -20,7 +20,7 @@ from recall.sources.markdown.discovery import MISTAKES_FILE, SourceFile
 from recall.sources.markdown.entry import Entry
 from recall.sources.markdown.excerpt import excerpt_of, title_of
 from recall.sources.markdown.logs import log_entries
-from recall.sources.markdown.memories import memory_entries, memory_kind, stated_scope, stated_triggers
+from recall.sources.markdown.memories import memory_entries, memory_kind, stated_triggers
 from recall.sources.markdown.mentions import Role
 from recall.sources.markdown.outline import Section, outline, without_middle
 from recall.sources.markdown.spans import mentions_of
@@ -53,10 +53,10 @@ def _read(file: SourceFile, text: str, recent_mistakes: int, sample: Sample) -> 
     newest_first = {line: rank for rank, line in enumerate(recent)}  # Of equal rules, the first is shown first.
     entries.sort(key=lambda entry: newest_first.get(entry.line, len(recent)))
     candidates = [[] if stated else _candidates(entry, file, has_keywords=entry.line in recent) for entry in entries]
-    scope, lessons = scope_of(file.scope, stated_scope(fields)), []
+    lessons = []
     for entry, picks in zip(entries, select(candidates, sample), strict=True):
-        wrong_ways = [scoped(pick.trigger, scope) for pick in picks if pick.role is Role.WRONG]
-        subjects = [scoped(pick.trigger, scope) for pick in picks if pick.role is not Role.WRONG]
+        wrong_ways = [scoped(pick.trigger, file.scope) for pick in picks if pick.role is Role.WRONG]
+        subjects = [scoped(pick.trigger, file.scope) for pick in picks if pick.role is not Role.WRONG]
         lesson = _lesson(file, kind, entry, (*stated, *wrong_ways, *recent.get(entry.line, ()), *subjects))
         lessons.append(lesson._replace(subjects=len(subjects)))
     return Reading(list(_with_own_ids([lesson for lesson in lessons if lesson.rule])), problems)

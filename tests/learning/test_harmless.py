@@ -71,7 +71,9 @@ def test_missing_files_with_no_common_cause_teach_nothing(world, programs):
 
 def test_a_one_off_name_becomes_a_placeholder(world):
     error = "fatal: the option --base is required"
-    sessions = [fails("frob pr", error) + bash(f"frob pr --base main --head {name}") for name in ("fix-12", "ann/login")]
+    sessions = [
+        fails("frob pr", error) + bash(f"frob pr --base main --head {name}") for name in ("fix-12", "ann/login")
+    ]
     assert learned(world, *sessions)[0].rule.endswith("`frob pr --base main --head <name>`")
 
 
@@ -156,7 +158,9 @@ def test_a_rejected_patch_is_tied_to_its_file(world):
 
 def test_what_looks_random_in_a_command_is_masked(world):
     wrong = "frob up --all Zq7xK2mP9vLw4RtY8bNc"
-    (proposal,) = learned(world, *(fails(wrong, "unknown flag: --all") + bash(wrong.replace("--all", "")) for _ in "ab"))
+    (proposal,) = learned(
+        world, *(fails(wrong, "unknown flag: --all") + bash(wrong.replace("--all", "")) for _ in "ab")
+    )
     assert "Zq7x" not in repr(proposal)
 
 
@@ -175,6 +179,7 @@ def test_mining_and_forgetting_leave_drafts_alone(world):
     project, draft = project_of(world), Proposal("d1", "frob", "command", "", "Do not.", DRAFT, 0, [], None)
     with memory.open_records(project) as notebook:
         notebook.put(KIND, draft.id, draft.to_json(), WAITING)
-    assert draft in learned(world, missing_flag(), missing_flag())
+    assert learned(world, missing_flag(), missing_flag())
+    assert draft in learning.list_proposals(project)
     learning.forget(project)
     assert learning.list_proposals(project) == [draft]

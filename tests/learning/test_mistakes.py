@@ -58,7 +58,9 @@ def test_the_pattern_is_what_the_fix_changed(world, wrong, error, right, pattern
     assert triggers(proposals) == [("command", pattern, unless)]
     (proposal,) = proposals
     assert (proposal.sessions, proposal.backtest.failed, proposal.backtest.worked) == (2, 2, 0)
-    shown = right.format("alpha" if "{}" in wrong else "<name>").split(" && ")[-1].removesuffix(" 2>&1")
+    shown = (
+        right.format("alpha" if "{}" in wrong.replace("{},", "") else "<name>").split(" && ")[-1].removesuffix(" 2>&1")
+    )
     assert proposal.rule.endswith(f"`{shown}`")
     assert [item.fix for item in proposal.evidence] == [right.format("alpha"), right.format("beta")]
 

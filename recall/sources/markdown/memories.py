@@ -51,13 +51,6 @@ def stated_triggers(fields: dict[str, Any]) -> list[Trigger]:
     ]
 
 
-def stated_scope(fields: dict[str, Any]) -> list[str]:
-    """The globs for which a host loads a rules file, in the words of any of them."""
-    if fields.get("alwaysApply") == "true":
-        return []
-    return _texts(fields.get("paths") or fields.get("globs") or fields.get("applyTo"))
-
-
 def _as_cells(item: object) -> Iterator[dict[str, Any]]:
     if not isinstance(item, dict):
         yield {"pattern": item}

@@ -3,9 +3,6 @@
 import pytest
 
 from bench.precision import NOWHERE, index_of, matching
-from recall.sources.derive.repository import Sample
-from recall.sources.markdown.discovery import SourceFile
-from recall.sources.reading import read_file
 from tests.sources.markdown.helpers import lessons_in, triggers_in
 from tests.world import write
 
@@ -118,21 +115,31 @@ def test_only_a_logs_subjects_are_marked_as_possibly_related(world):
 
 
 @pytest.mark.parametrize(
-    ("scope", "front_matter", "inside", "outside", "only_if"),
+    ("name", "front_matter", "inside", "outside", "only_if"),
     [
-        ("web/**", "", "web/a.ts", "api/a.ts", 'cwd "web/**"'),
-        ("", "paths:\n  - web/**/*.ts\n  - ui/**", "ui/a.js", "web/a.js", 'cwd "web/**"|"ui/**"'),
-        ("", "globs: *.ts,*.tsx", "api/a.tsx", "api/a.py", ""),
-        ("", "applyTo: '**/*.py'", "a.py", "a.ts", ""),
-        ("", "globs: web/**\nalwaysApply: true", "api/a.ts", "api/a.md", ""),
-        ("docs/**", "globs: *.mdx", "docs/x/a.mdx", "a.mdx", 'cwd "docs/**"'),
+        ("web/CLAUDE.md", "", "web/a.ts", "api/a.ts", 'cwd "web/**"'),
+        (".claude/rules/a.md", "paths:\n  - web/**/*.ts\n  - ui/**", "ui/a.js", "web/a.js", 'cwd "web/**"|"ui/**"'),
+        (".cursor/rules/a.mdc", "globs: *.ts,*.tsx", "api/a.tsx", "api/a.py", ""),
+        (".github/instructions/a.instructions.md", "applyTo: '**/*.py'", "a.py", "a.ts", ""),
+        (".cursor/rules/a.mdc", "globs: web/**\nalwaysApply: true", "api/a.ts", "api/a.md", ""),
+        ("docs/.cursor/rules/a.mdc", "globs: *.mdx", "docs/x/a.mdx", "a.mdx", 'cwd "docs/**"'),
     ],
 )
-def test_the_scope_of_a_file_limits_its_triggers(world, scope, front_matter, inside, outside, only_if):
+def test_the_scope_of_a_file_limits_its_triggers(world, name, front_matter, inside, outside, only_if):
     text = f"---\n{front_matter}\n---\n- Never call `load_all()`.\n- Never run `helm uninstall`.\n- Be brief.\n"
-    file = SourceFile(str(write(world.project / "rules.md", text)), "rules.md", "instructions", "", scope)
-    code, command = read_file(file, 0, Sample(str(world.project))).lessons
+    code, command = lessons_in(world, text, name)
     assert fires_on_edit([code], inside, "load_all()")
     assert not fires_on_edit([code], outside, "load_all()")
     assert not fires_on_edit([code, command], inside)
     assert [(rule.only_if, rule.rearms) for rule in command.rules()] == [(only_if, "session")]
+
+
+def test_a_subfolders_ban_on_a_command_fires_only_there(world):
+    write(world.project / "web/CLAUDE.md", "- Never run `helm uninstall`.\n")
+    world.start()
+
+    def reply(command):
+        return str(world.event("PreToolUse", tool_name="Bash", tool_input={"command": command}))
+
+    assert "Never run" not in reply("helm uninstall app")
+    assert "Never run" in reply("cd web && helm uninstall app")
