@@ -51,8 +51,6 @@ CARDS: list[dict[str, object]] = [
 ]
 LESSONS = "## Ask before changing a public schema\nTwo partners broke when a field was renamed with no notice.\n"
 INSTRUCTIONS = """\
-# Rules
-
 - Never run `pnpm start` before `pnpm build`: it serves the old bundle.
 - Always run `pnpm test` before you commit.
 - Never edit the files in `src/generated/` by hand.

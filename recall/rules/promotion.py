@@ -46,7 +46,7 @@ def list_lessons(project: Project) -> Listing:
     stored = [found.rule for found in reader.read_rules(project, config) if isinstance(found, PlacedRule)]
     rows = _reworded(stored, catalogue.lessons)
     for row in stored:
-        for name in (row.id, row.lesson):
+        for name in (row.id, row.lesson, row.source.rpartition("#")[2]):
             rows.setdefault(name, []).append(row)
     standings = [Standing(lesson, _rules_of(lesson, rows, set(config.mute))) for lesson in sorted(catalogue.lessons)]
     return Listing(standings, problems + catalogue.problems)
@@ -119,7 +119,8 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _rules_of(lesson: Lesson, rows: dict[str, list[Rule]], muted: set[str]) -> list[tuple[Rule, State]]:
-    rules = {rule.id: rows.get(rule.id, [rule])[0] for rule in lesson.rules()}
+    adopted = rows.get(lesson.statement, []) if lesson.statement else []
+    rules = {rule.id: rows.get(rule.id, [rule])[0] for rule in adopted or lesson.rules()}
     rules |= {rule.id: rule for rule in rows.get(lesson.id, ())}
     return [(rule, _state(rule, lesson, muted)) for rule in rules.values()]
 
@@ -129,8 +130,9 @@ def _state(rule: Rule, lesson: Lesson, muted: set[str]) -> State:
         return "muted"
     if rule.derived:
         return "derived"
-    # A row with quite other words was given them on purpose.
-    is_earlier = rule.rule != one_line(lesson.rule) and _likeness(rule, lesson) >= _SHARE_OF_WORDS_KEPT
+    # A row with another source, or with quite other words, was given its words on purpose.
+    differs = rule.source == lesson.source and rule.rule != one_line(lesson.rule)
+    is_earlier = differs and _likeness(rule, lesson) >= _SHARE_OF_WORDS_KEPT
     return "out of date" if is_earlier else "promoted"
 
 

@@ -5,7 +5,7 @@ from recall.problems import RecallError
 from recall.project.homes import Project
 from recall.rules.editing import edit_rule, mute
 from recall.rules.promotion import list_lessons, promote, update_row
-from tests.world import pause_in, snapshot, write
+from tests.world import pause_in, row, snapshot, write
 
 LOG = """\
 # Lessons
@@ -96,6 +96,12 @@ def test_the_rows_of_a_reworded_lesson_are_out_of_date_until_updated(world, proj
     assert states(project)[1] == [("npm publish", "promoted")]
     write(world.project / "LESSONS.md", LOG.replace("Ask before a release", "Keep every meeting short"))
     assert states(project)[1] == []
+
+
+def test_a_row_that_covers_a_lessons_statement_is_its_trigger(world, project):
+    lesson = list_lessons(project).lessons[0].lesson
+    world.rules(row("load_any", "Never call load_all.", "content", source=f"LESSONS.md#{lesson.statement}"))
+    assert states(project)[0] == [("load_any", "promoted")]
 
 
 def test_refusals_add_nothing(world, project):

@@ -54,7 +54,7 @@ def test_a_statement_from_its_draft_to_a_row_that_fires(world, ids, client):
     assert "with its examples in" in words(press(client, client.get("/review"), "Accept"))
     world.start()
     assert "Test first." in note_in(world.bash("git push"))
-    assert re.search("covered Broken once in 2 sessions Shown 1 time ", words(client.get("/statements")))
+    assert re.search("covered Broken once in 2 sessions ?Shown 1 time ", words(client.get("/statements")))
 
 
 def test_a_rule_written_for_a_statement_covers_it_and_follows_its_rewording(world, ids, client):
