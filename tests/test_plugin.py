@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sys
 import time
@@ -6,6 +7,7 @@ import time
 import pytest
 
 from recall.hosts.launch import Install
+from recall.plugin.environment import hand_over
 from tests.world import CLONE, write
 
 
@@ -37,3 +39,15 @@ def test_a_failed_setup_is_named_with_its_log(plugin, world):
         time.sleep(0.05)
     assert "the extras are semantic and postgres" in (world.folder / "data/setup.log").read_text()
     assert "setup.log" in json.loads(plugin("session_start", RECALL_PLUGIN_EXTRAS="sematic"))["systemMessage"]
+
+
+def test_copilot_starts_the_setup_too(plugin):
+    assert "not ready yet" in plugin("copilot:session_start:claude", RECALL_PLUGIN_EXTRAS="sematic")
+
+
+def test_on_windows_another_python_runs_as_a_child_since_exec_would_end_the_hook(monkeypatch, capfd):
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(os, "execv", None)
+    with pytest.raises(SystemExit) as ended:
+        hand_over([sys.executable, "-c", "print('answered')"])
+    assert (ended.value.code, capfd.readouterr().out) == (0, "answered\n")

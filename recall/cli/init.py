@@ -5,18 +5,17 @@ import os
 
 import click
 
-from recall.build import build, save
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, say
-from recall.hosts import DEFAULT, FOLDERS, find_project
+from recall.hosts import DEFAULT, FOLDERS, find_project, host_named
 from recall.hosts.wiring import Change, Options, entry, wiring_of
-from recall.project.files import shown_path
+from recall.project.files import one_line, shown_path
 from recall.project.git import checkout_around
 from recall.project.homes import Project
 from recall.setup import install as setup
-from recall.setup.doctor import import_offers
 from recall.setup.local_store import check_local_store, keep_memories_locally
 from recall.setup.packs import available_packs
+from recall.setup.survey import Survey, build_and_survey
 from recall.setup.wiring_checks import wired_hosts
 
 _HOSTS = click.Choice(list(FOLDERS))
@@ -83,23 +82,17 @@ def init(
     trouble = "; ".join(outcome.trouble for outcome in outcomes if outcome.trouble)
     about_server = {"registered": not (trouble or no_memory), "trouble": trouble or None, "entry": entry()}
     warnings = [warning for name in hosts for warning in _warnings(name, project, user)]
-    _report(changes, project, dry_run, as_json, server=about_server, warnings=warnings)
+    survey, problems = (None, []) if dry_run else build_and_survey(Project(project.root))
+    found = survey and {**survey._asdict(), "commands": survey.commands()}
+    _report(changes, project, dry_run, as_json, server=about_server, warnings=warnings, found=found)
+    print_problems(problems)
     if not as_json:
         if trouble:
             _explain_registration(trouble, resident)
         for warning in warnings:
             say(warning)
-    if dry_run:
-        return
-    project = Project(project.root)
-    built = build(project)
-    save(project, built)
-    print_problems(built.problems)
-    if not as_json:
-        next_step = "See them with `recall list`" if built.rules else "Add one with `recall add PATTERN RULE`"
-        say(f"{counted(len(built.rules), 'rule')} active. {next_step}.")
-        for offer in import_offers(project):
-            say(offer)
+        if survey:
+            _say_what_was_found(survey)
 
 
 @click.command()
@@ -133,6 +126,27 @@ def _warnings(host: str, project: Project, user: bool) -> list[str]:
         remedy = "Run `recall init` in each, or `recall init --user` once"
         warnings.append(f"This is a worktree of a bare repository, and its siblings are not covered. {remedy}.")
     return [warning for warning in warnings if warning]
+
+
+def _say_what_was_found(survey: Survey) -> None:
+    statements = f"{counted(survey.statements or 0, 'standing rule')} in your instruction files and logs"
+    found = {
+        f"{statements}, {survey.open_statements} with no rule yet": survey.statements,
+        "long instruction files or logs, which are being read in the background": survey.statements is None,
+        f"{counted(survey.lessons, 'lesson')} there that can fire as written": survey.lessons,
+        counted(survey.sessions, "past session"): survey.sessions,
+        counted(survey.hookify_rules, "hookify rule"): survey.hookify_rules,
+        **{f"memories of {store['tool']}": True for store in survey.stores},
+        **{f"{host_named(name).title}, which is not wired": True for name in survey.other_hosts},
+    }
+    say("")
+    say(f"{counted(survey.rules, 'rule')} active.{' Also found:' if any(found.values()) else ''}")
+    for text in filter(found.get, found):
+        say(f"  {text}")
+    say("Next:")
+    width = max(len(step["command"]) for step in survey.commands())
+    for step in survey.commands():
+        click.echo(f"  {one_line(step['command']):<{width}}  # {step['why']}")
 
 
 def _explain_registration(trouble: str, resident: bool) -> None:

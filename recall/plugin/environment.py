@@ -45,3 +45,12 @@ def recipe() -> str:
 
     with open(os.path.join(ROOT, "pyproject.toml"), "rb") as file:
         return f"{crc32(file.read())} {os.environ.get(EXTRAS_VARIABLE, '')}"
+
+
+def hand_over(command: "list[str]") -> None:
+    """Let the command take this process's place. On Windows, exec would end the process that the host is watching."""
+    if sys.platform == "win32":
+        import subprocess
+
+        sys.exit(subprocess.call(command))
+    os.execv(command[0], command)

@@ -1,12 +1,10 @@
 """Starts the plugin's MCP server. Until the SDK is installed, a stand-in with no tools says why there are none."""
 
 import json
-import os
-import subprocess
 import sys
 
 from recall import __version__
-from recall.plugin.environment import Environment
+from recall.plugin.environment import Environment, hand_over
 
 _NOT_READY = "recall is still setting itself up, so its memory tools come with the next session. Carry on without them."
 
@@ -15,10 +13,8 @@ def main(data_folder: str) -> None:
     environment = Environment(data_folder)
     if not environment.python:
         _stand_in()
-    elif os.name == "nt":  # There, exec would end this process, which the host is watching.
-        sys.exit(subprocess.call(environment.command("mcp")))
     else:
-        os.execv(environment.python, environment.command("mcp"))
+        hand_over(environment.command("mcp"))
 
 
 def _stand_in() -> None:

@@ -57,6 +57,14 @@ def rebuilt(project: Project, deadline: float = float("inf")) -> tuple[Index, st
     return built.open(), ""
 
 
+def build_in_background(project: Project) -> None:
+    from recall.project.detached import start_detached
+
+    with faults.recorded(project.state, "build"):
+        project.state.prepare()
+        start_detached(__name__, finish_build.__name__, project.root, project.clone, project.state.folder)
+
+
 def finish_build(root: str, clone: str) -> None:
     """The detached process. It leaves if another is at work, and goes again if the sources changed meanwhile."""
     project = Project(root, clone)
@@ -72,16 +80,13 @@ def finish_build(root: str, clone: str) -> None:
 
 def _rebuilt_within(project: Project, deadline: float) -> tuple[Index, str] | None:
     from recall.problems import OutOfTimeError
-    from recall.project.detached import start_detached
 
     if deadline != float("inf") and _is_being_built(project):
         return None
     try:
         return rebuilt(project, deadline)
     except OutOfTimeError:
-        with faults.recorded(project.state, "build"):
-            project.state.prepare()
-            start_detached(__name__, finish_build.__name__, project.root, project.clone, project.state.folder)
+        build_in_background(project)
         return None
 
 

@@ -62,11 +62,11 @@ class Codex(RealHost):
 
 
 class Gemini(RealHost):
-    environment = {
+    environment = {  # noqa: RUF012
         "GOOGLE_GEMINI_BASE_URL": "ADDRESS",
         "GEMINI_API_KEY": "made-up",
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
-    }  # noqa: RUF012
+    }
 
     def arguments(self):
         settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "general": {"enableAutoUpdate": False}}

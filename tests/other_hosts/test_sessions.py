@@ -68,14 +68,17 @@ def test_calls_still_run_when_our_install_is_gone(world, host):
 
 def test_claude_codes_wiring_serves_copilot_and_with_its_own_acts_once(world, copilot):
     world.rules(row("git status", "MARK-note", "command"), row("touch", "MARK-pause", "command", mode="pause"))
-    for arguments in (["init"], ["init", "--resident"], ["init", "--host", "copilot"]):
+    for arguments in (["init", "--resident"], ["init"], ["init", "--host", "copilot"]):
         world.cli(*arguments)
-        (world.project / "ran").unlink(missing_ok=True)
+        for name in ("never", "ran"):
+            (world.project / name).unlink(missing_ok=True)
         calls = [
             copilot.shell("git status", detach=False),
             copilot.shell("touch never"),
             *[copilot.shell("touch ran")] * 2,
         ]
         heard = copilot.run(*calls)
-        assert [text.count("MARK-") for text in heard] == [0, 1, 1, 1, 0], arguments
-        assert [(world.project / name).exists() for name in ("never", "ran")] == [False, True]
+        # Copilot skips the entries of a resident hook, which are Claude Code's own kind.
+        expected = [0] * 5 if "--resident" in arguments else [0, 1, 1, 1, 0]
+        assert [text.count("MARK-") for text in heard] == expected, arguments
+        assert [(world.project / name).exists() for name in ("never", "ran")] == ["--resident" in arguments, True]

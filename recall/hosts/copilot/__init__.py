@@ -1,6 +1,7 @@
 """Copilot CLI's payloads and replies. Hooks wired under PascalCase events get Claude Code's names for its tools."""
 
 import os
+import time
 
 from recall.hosts import base
 from recall.hosts.base import Event, Host, Reply, end_of_file, folder_from, json_in, part_of, text_of
@@ -23,7 +24,8 @@ _CAMEL_CASE = {
     "toolResult": "tool_result",
 }
 _EXIT_CODE = " completed with exit code "
-_END_SEARCHED = 200_000
+_END_SEARCHED, _WAIT_SECONDS = 200_000, 0.5
+_MESSAGE_STARTS = ('{"type":"assistant.message"', '{"type":"user.message"')
 
 
 def config_folder() -> str:
@@ -90,11 +92,17 @@ def _servers(folder: str) -> list[str]:
 
 
 def _last_reply(transcript: str) -> str:
-    """The payload of a stop does not have it."""
-    lines = (
-        line for line in reversed(end_of_file(transcript, _END_SEARCHED).split("\n")) if '"assistant.message"' in line
-    )
-    return text_of(part_of(json_in(next(lines, "")), "data"), "content")
+    """The payload of a stop does not have it, and the transcript gets it a moment after the hook has started."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while text := end_of_file(transcript, _END_SEARCHED):
+        messages = (line for line in reversed(text.split("\n")) if line.startswith(_MESSAGE_STARTS))
+        last = json_in(next(messages, ""))
+        if last.get("type") == "assistant.message" and not part_of(last, "data").get("toolRequests"):
+            return text_of(part_of(last, "data"), "content")
+        if time.monotonic() > deadline:
+            break
+        time.sleep(0.005)
+    return ""
 
 
 HOST = Copilot()

@@ -17,6 +17,7 @@ class _Opening(NamedTuple):
     modified: float
     path: str
     cwd: str
+    agent: str = ""
 
 
 def find_transcripts(project: Project, paths: Sequence[str] = ()) -> list[str]:
@@ -37,13 +38,18 @@ def transcripts_at(paths: Iterable[str]) -> list[str]:
     return [opening.path for opening in sorted(map(_opening, set(map(os.path.realpath, files))))]
 
 
-def project_transcripts(project: Project, hosts: Sequence[str] = (), since: float = 0) -> list[str]:
+def project_transcripts(
+    project: Project, hosts: Sequence[str] = (), since: float = 0, *, with_subagents: bool = True
+) -> list[str]:
     """Of sessions launched in the project, its subfolders and its worktrees, in these hosts or in any."""
     checkouts = _checkouts(project)
     found = [formats()[name] for name in hosts or formats()]
     files = {os.path.realpath(path): format for format in found for path in format.candidates(checkouts)}
-    openings = sorted(_opening(path, format) for path, format in files.items())
-    return [opening.path for opening in openings if opening.modified >= since and _belongs(opening.cwd, checkouts)]
+    return [
+        opening.path
+        for opening in sorted(_opening(path, format) for path, format in files.items())
+        if opening.modified >= since and (with_subagents or not opening.agent) and _belongs(opening.cwd, checkouts)
+    ]
 
 
 def membership(project: Project) -> Callable[[str], bool]:
@@ -95,6 +101,6 @@ def _opening(path: str, format: Format | None = None) -> _Opening:
     try:
         format = format or format_of(path)
         step = format.opening(path)
-        return _Opening(step.time, format.modified(path), path, step.cwd)
+        return _Opening(step.time, format.modified(path), path, step.cwd, step.agent)
     except OSError:
         return _Opening("", 0, path, "")
