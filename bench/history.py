@@ -33,8 +33,9 @@ def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         transcripts = Path(folder, "transcripts")
         write_transcripts(transcripts, MEGABYTES)
-        for rules in (30, 1000):
-            yield from _backtest(Project(os.path.join(folder, str(rules)), rules), rules, transcripts)
+        for rules, conditions in ((30, 0), (1000, 100)):
+            project = Project(os.path.join(folder, str(rules)), rules, conditions)
+            yield from _backtest(project, f"{rules} rules, {conditions} with conditions", transcripts)
     with tempfile.TemporaryDirectory() as folder:
         project = Project(folder, 1000)
         with mock.patch.dict(os.environ, project.environment, clear=True):
@@ -100,11 +101,11 @@ def _lines(call: Call, session: str, number: int) -> bytes:
     return b"".join(orjson.dumps(record) + b"\n" for record in records)
 
 
-def _backtest(project: Project, rules: int, transcripts: Path) -> Iterator[Figure]:
+def _backtest(project: Project, rules: str, transcripts: Path) -> Iterator[Figure]:
     command = [sys.executable, "-m", "recall", "--root", str(project.root), "backtest", str(transcripts), "--json"]
     seconds, output = project.run([*MEASURED, *command])
     report, costs = output.splitlines()
     cpu, peak = map(float, costs.split())
-    name, calls = f"backtest of {MEGABYTES} MB, {rules} rules", orjson.loads(report)["calls"]
-    yield Figure(name, seconds, "s", at_most=10, detail=f"{calls:,} calls; {cpu:.1f} s of CPU")
-    yield Figure(f"{name}: peak memory", peak / (1e6 if sys.platform == "darwin" else 1e3), "MB", at_most=150)
+    name, calls = f"backtest of {MEGABYTES} MB, {rules}", orjson.loads(report)["calls"]
+    yield Figure(name, seconds, "s", at_most=6, detail=f"{calls:,} calls; {cpu:.1f} s of CPU")
+    yield Figure(f"{name}: peak memory", peak / (1e6 if sys.platform == "darwin" else 1e3), "MB", at_most=200)

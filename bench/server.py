@@ -56,9 +56,9 @@ class Client:
     def tool(self, name: str, **arguments: object) -> Any:
         return self.ask("tools/call", {"name": name, "arguments": arguments})[1]["structuredContent"]
 
-    def hook(self, payload: Call) -> tuple[float, bool]:
+    def hook(self, payload: Call, script: str = "pre_tool_use") -> tuple[float, bool]:
         """The seconds, and whether a lesson came back."""
-        arguments = {**payload, "script": "pre_tool_use", "tool_input": json.dumps(payload["tool_input"])}
+        arguments = {**payload, "script": script, "tool_input": json.dumps(payload["tool_input"])}
         seconds, result = self.ask("tools/call", {"name": resident.TOOL, "arguments": arguments})
         return seconds, "RECALL" in result["content"][0]["text"]
 
@@ -88,10 +88,10 @@ def _round_trips(project: Project) -> Iterator[Figure]:
             runs = [client.hook(json.loads(project.encode(payload))) for payload in chosen[:RUNS]]
             if [shown for _, shown in runs] != [bool(matching(index, payload)) for payload in chosen[:RUNS]]:
                 raise RuntimeError("the resident hook and the matcher disagree")
-            yield _p95(f"resident hook, {RULES} rules: {name}, p95", [seconds for seconds, _ in runs], at_most=2)
+            yield p95(f"resident hook, {RULES} rules: {name}, p95", [seconds for seconds, _ in runs], at_most=2)
 
 
-def _p95(name: str, times: list[float], at_most: float | None = None) -> Figure:
+def p95(name: str, times: list[float], at_most: float | None = None) -> Figure:
     detail = f"median {median(times) * 1e3:.2f} ms of {len(times)}"
     return Figure(name, quantiles(times, n=20)[-1] * 1e3, "ms", at_most, detail=detail)
 
@@ -149,7 +149,7 @@ def _with_the_model(memory: Memory) -> Iterator[Figure]:
             for _ in range(20):
                 times.append(client.hook(call)[0])
                 time.sleep(0.01)
-        yield _p95("resident hook while the model loads and embeds, p95", times)
+        yield p95("resident hook while the model loads and embeds, p95", times)
         for note in islice(notes, 50):
             client.tool("memory_store", content=note)
             if client.tool("memory_search", query=note)["mode"] != "hybrid":

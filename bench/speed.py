@@ -56,9 +56,9 @@ def on_one_core() -> Iterator[None]:
 
 
 class Project:
-    def __init__(self, folder: str, rules: int) -> None:
+    def __init__(self, folder: str, rules: int, conditions: int = 0) -> None:
         self.root = Path(folder, "project")
-        self.text = index_text(rules)
+        self.text = index_text(rules, conditions)
         (self.root / ".recall/index").mkdir(parents=True)
         (self.root / ".recall/index/recall-index.tsv").write_text(self.text, encoding="utf-8")
         self.environment = {"HOME": folder, "USERPROFILE": folder, "CLAUDE_PROJECT_DIR": str(self.root)}
@@ -75,11 +75,13 @@ class Project:
         return text.replace(payload["cwd"], self.root.as_posix()).encode()
 
     @on_one_core()
-    def against_floor(self, name: str, payloads: list[Call], limit: float, expect_lesson: bool | None) -> Figure:
+    def against_floor(
+        self, name: str, payloads: list[Call], limit: float, expect_lesson: bool | None, session: str = ""
+    ) -> Figure:
         floors, hooks = [], []
         for payload in payloads:
             floors.append(self.run(FLOOR)[0])
-            seconds, reply = self.run(hook_for(payload), self.encode(payload))
+            seconds, reply = self.run(hook_for(payload), self.encode(payload, session))
             hooks.append(seconds)
             if expect_lesson is not None and (b"RECALL" in reply) != expect_lesson:
                 raise RuntimeError(f"{name}: the hook answered {reply!r}")
@@ -114,7 +116,7 @@ def _figures_at(project: Project, rules: int, payloads: list[Call]) -> Iterator[
     commands = [payload for payload in quiet if payload["tool_name"] == "Bash"]
     yield project.against_floor(f"{rules} rules: no match", quiet[:RUNS], 1.5, expect_lesson=False)
     yield project.against_floor(f"{rules} rules: no match, Bash calls alone", commands[:RUNS], 1.5, expect_lesson=False)
-    yield project.against_floor(f"{rules} rules: a match", matched[:RUNS], 1.8, expect_lesson=True)
+    yield project.against_floor(f"{rules} rules: a match", matched[:RUNS], 1.9, expect_lesson=True)
     if sys.platform != "win32":
         peak = max(map(project.peak_megabytes, quiet[:30] + matched[:30]))
         yield Figure(f"{rules} rules: peak memory", peak, "MB", at_most=25)

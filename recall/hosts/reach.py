@@ -25,6 +25,7 @@ _TOOLS_BY_WORD = {
 }
 _KINDS_BY_WORD = {"prompt": (base.PROMPT,), "said": (base.PROMPT,), "error": base.CALL_ENDS, "stop": (base.STOP,)}
 _NAMED = 3
+_UNREACHED = "the wiring cannot reach this rule: no hook runs for {what}, which {pattern!r} needs. Run `recall init`"
 
 
 class Gaps(NamedTuple):
@@ -55,7 +56,7 @@ def unreachable_rules(
 
 def problems_of(rules: Sequence[tuple[Rule, str, int]], matchers: Sequence[tuple[str, str]]) -> list[Problem]:
     return [
-        Problem(file, line, f"the wiring cannot reach {rule.pattern!r}: no hook runs for {what}. Run `recall init`")
+        Problem(file, line, _UNREACHED.format(what=what, pattern=rule.pattern))
         for rule, file, line in (rules if matchers else ())
         for what in _missing(rule, tuple(matchers))
     ]

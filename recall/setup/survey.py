@@ -9,11 +9,11 @@ from typing import NamedTuple
 from recall.build import build, save
 from recall.hosts.transcripts import project_transcripts
 from recall.hosts.wiring import all_wirings
-from recall.learning.adopting import OPEN, list_statements
 from recall.memory.transfer import found_stores
 from recall.problems import OutOfTimeError, Problem, RecallError
 from recall.project.files import shown_path
 from recall.project.homes import Project
+from recall.rules.adopted import read_sources, tie_of
 from recall.rules.hookify_import import import_hookify
 from recall.session.indexes import build_in_background
 from recall.setup.wiring_checks import wired_hosts
@@ -30,6 +30,7 @@ class Survey(NamedTuple):
     statements: int | None
     """None while long files are still being read."""
     open_statements: int | None
+    """Those that no row is tied to."""
     sessions: int
     hookify_rules: int
     """Those that are not yet imported."""
@@ -60,16 +61,16 @@ def build_and_survey(project: Project) -> tuple[Survey, list[Problem]]:
     try:
         built = build(project, time.thread_time() + _BUILD_SECONDS)
         save(project, built)
-        states: list[str] | None = [statement.state for statement in list_statements(project)]
+        ids: set[str] | None = set(read_sources(project).statements)
     except OutOfTimeError:
         build_in_background(project)
-        built, states = build(project, with_lessons=False), None
+        built, ids = build(project, with_lessons=False), None
     wired = {wiring.host.name for wiring in wired_hosts(project)}
     survey = Survey(
         len(built.rules),
         len({placed.rule.lesson for placed in built.rules if placed.rule.derived}),
-        None if states is None else len(states),
-        None if states is None else states.count(OPEN),
+        None if ids is None else len(ids),
+        None if ids is None else len(ids - {tie_of(placed.rule.source)[1] for placed in built.rules}),
         len(project_transcripts(project, with_subagents=False)),
         *_hookify_rules(project),
         [{"tool": tool, "path": path} for tool, path in found_stores(project)],

@@ -45,7 +45,7 @@ def test_an_event_that_is_not_wired(world):
     rewire(world, "UserPromptSubmit", "Stop")
     report = world.cli("doctor", status=1)
     assert "no hook is wired for UserPromptSubmit" in report
-    assert "cannot reach 'release'" in report
+    assert "which 'release' needs" in report
 
 
 @pytest.mark.parametrize("part", [this_install().python, *this_install().folders], ids=lambda part: part[-12:])

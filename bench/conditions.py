@@ -1,0 +1,95 @@
+"""What conditions add: the hooks at 1,000 rules of which 100 have one, early and late in a long session."""
+
+import json
+import os
+import random
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from statistics import median
+from unittest import mock
+
+from bench.data import Call, as_payload, recorded_calls, with_text
+from bench.report import Figure
+from bench.server import Client, p95
+from bench.speed import FLOOR, RUNS, Project, hook_for, on_one_core
+from recall.events.dispatch import respond
+from recall.hosts.claude_code import event_from
+from recall.hosts.reach import matcher_admits, usual_matchers
+from recall.project import homes
+from recall.session.indexes import current_index
+from recall.session.sight import Sight
+
+SESSION_CALLS = 5000
+_SESSION = "long"
+_PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "Carry on.", "cwd": "/repo"}
+_STOP = {"hook_event_name": "Stop", "last_assistant_message": "That is done.", "cwd": "/repo"}
+
+
+def figures() -> Iterator[Figure]:
+    chance, matcher = random.Random(7), dict(usual_matchers())["PreToolUse"]
+    calls = [call for call in recorded_calls() if matcher_admits(matcher, call["tool_name"])]
+    payloads = [as_payload(with_text(call, chance)) for call in chance.sample(calls, SESSION_CALLS)]
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(folder, 1000, 100)
+        (project.root / ".git").mkdir()
+        (project.root / ".git/HEAD").write_text("ref: refs/heads/main\n")
+        with mock.patch.dict(os.environ, project.environment, clear=True):
+            kinds = _by_concern(project, payloads)
+            respond("user_prompt_submit", project.encode(_PROMPT, _SESSION))
+        yield from _scripts(project, kinds, "early")
+        yield from _resident(project, payloads)
+        yield from _scripts(project, kinds, f"after {SESSION_CALLS:,} calls")
+        yield _whole_calls(project, [payload for payload in payloads if payload["tool_name"] == "Bash"][:RUNS])
+
+
+def _ended(payload: Call) -> Call:
+    return payload | {"hook_event_name": "PostToolUse", "tool_response": {"stdout": "ok", "stderr": ""}}
+
+
+def _by_concern(bench: Project, payloads: list[Call]) -> dict[tuple[str, float], list[Call]]:
+    project = homes.Project(str(bench.root))
+    index = current_index(project)[0]
+
+    def sight(payload: Call) -> Sight:
+        return Sight(index, project, event_from(json.loads(bench.encode(payload))))
+
+    def is_quiet(payload: Call) -> bool:
+        return not ((seen := sight(payload)).places or seen.needs_history())
+
+    ends = list(map(_ended, payloads))
+    return {
+        ("a call that concerns no rule", 1.5): list(filter(is_quiet, payloads)),
+        ("its end", 1.5): list(filter(is_quiet, ends)),
+        ("a call whose condition is judged", 1.9): [call for call in payloads if sight(call).needs_history()],
+        ("an end that enters the history", 1.9): [call for call in ends if sight(call).needs_history()],
+        ("Stop", 1.9): [_STOP] * RUNS,
+    }
+
+
+def _scripts(project: Project, kinds: dict[tuple[str, float], list[Call]], when: str) -> Iterator[Figure]:
+    for (name, limit), payloads in kinds.items():
+        yield project.against_floor(f"{when}: {name}", payloads[:RUNS], limit, None, _SESSION)
+
+
+def _resident(project: Project, payloads: list[Call]) -> Iterator[Figure]:
+    """This plays the long session, with a prompt before every twentieth call."""
+    times = []
+    with closing(Client(project.environment)) as client, mock.patch.dict(os.environ, project.environment, clear=True):
+        for number, payload in enumerate(payloads):
+            if not number % 20:
+                respond("user_prompt_submit", project.encode(_PROMPT, _SESSION))
+            call = json.loads(project.encode(payload, _SESSION))
+            times += [client.hook(call)[0], client.hook(_ended(call), "post_tool_use")[0]]
+    yield p95("resident hook, first 1,000 calls, p95", times[2:2002], at_most=2)
+    yield p95("resident hook, last 1,000 calls, p95", times[-2000:], at_most=2)
+
+
+@on_one_core()
+def _whole_calls(project: Project, payloads: list[Call]) -> Figure:
+    pairs = []
+    for payload in payloads:
+        both = [project.run(hook_for(half), project.encode(half, _SESSION))[0] for half in (payload, _ended(payload))]
+        pairs.append((sum(both), project.run(FLOOR)[0]))
+    times = " ms over ".join(f"{median(column) * 1e3:.1f}" for column in zip(*pairs, strict=True))
+    return Figure("a whole shell call, both hooks", median(a / b for a, b in pairs), "x", detail=f"{times} ms")

@@ -1,0 +1,39 @@
+"""Each host's hook beside Claude Code's, on the same shell calls. The shell that a host starts it with is left out."""
+
+import random
+import tempfile
+from collections.abc import Iterator
+from statistics import median
+
+from bench.data import recorded_calls
+from bench.report import Figure
+from bench.speed import FLOOR, RUNS, Project, on_one_core
+from recall.hosts import DEFAULT
+from recall.hosts.launch import this_install
+from recall.hosts.wiring import all_wirings
+
+_SHELL_TOOLS = {"gemini": "run_shell_command", "opencode": "bash"}
+
+
+def figures() -> Iterator[Figure]:
+    commands = [call["tool_input"] for call in recorded_calls() if call["tool_name"] == "Bash"]
+    with tempfile.TemporaryDirectory() as folder:
+        ratios = _ratios(Project(folder, 1000, 100), random.Random(4).sample(commands, RUNS))
+    for host, own in ratios.items():
+        if host != DEFAULT:
+            more = median(a - b for a, b in zip(own, ratios[DEFAULT], strict=True))
+            yield Figure(f"{host}: floors more than Claude Code's hook", more, "", 0.15, detail=f"{median(own):.2f}x")
+
+
+@on_one_core()
+def _ratios(project: Project, commands: list[dict[str, str]]) -> dict[str, list[float]]:
+    install = this_install()
+    ratios: dict[str, list[float]] = {wiring.host.name: [] for wiring in all_wirings()}
+    for arguments in commands:
+        floor = project.run(FLOOR)[0]
+        for wiring in all_wirings():
+            name = wiring.host.name
+            payload = {"cwd": "/repo", "tool_name": _SHELL_TOOLS.get(name, "Bash"), "tool_input": arguments}
+            hook = [install.python, *install.arguments(wiring.hook_word("pre_tool_use", user=False))]
+            ratios[name].append(project.run(hook, project.encode(payload))[0] / floor)
+    return ratios
