@@ -1,6 +1,7 @@
 """From the text of one file to its lessons and their triggers."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,7 +19,7 @@ from recall.sources.front_matter import split_front_matter
 from recall.sources.lesson import Lesson, Reading
 from recall.sources.markdown.discovery import MISTAKES_FILE, SourceFile
 from recall.sources.markdown.entry import Entry
-from recall.sources.markdown.excerpt import excerpt_of, title_of
+from recall.sources.markdown.excerpt import excerpt_of, governing_headings, title_of
 from recall.sources.markdown.logs import log_entries
 from recall.sources.markdown.memories import memory_entries, memory_kind, stated_triggers
 from recall.sources.markdown.mentions import Role
@@ -43,7 +44,9 @@ def read_file(file: SourceFile, recent_mistakes: int, sample: Sample) -> Reading
 def _read(file: SourceFile, text: str, recent_mistakes: int, sample: Sample) -> Reading:
     fields, body, first_line = split_front_matter(without_paste_marks(text))
     body, unread = without_middle("\n" * (first_line - 1) + body)
-    kind, entries, stated = _entries(file, outline(body), fields)
+    document = outline(body)
+    headings = governing_headings(document)
+    kind, entries, stated = _entries(file, document, fields)
     problems = [Problem(file.name, 1, f"a trigger is skipped: {fault}") for fault in map(fault_of, stated) if fault]
     if unread:
         reason = f"it is too long, so from here to line {unread[-1]} it is not read; move old lessons to another file"
@@ -53,11 +56,12 @@ def _read(file: SourceFile, text: str, recent_mistakes: int, sample: Sample) -> 
     newest_first = {line: rank for rank, line in enumerate(recent)}  # Of equal rules, the first is shown first.
     entries.sort(key=lambda entry: newest_first.get(entry.line, len(recent)))
     candidates = [[] if stated else _candidates(entry, file, has_keywords=entry.line in recent) for entry in entries]
-    lessons = []
+    lessons, starts = [], list(headings)
     for entry, picks in zip(entries, select(candidates, sample), strict=True):
         wrong_ways = [scoped(pick.trigger, file.scope) for pick in picks if pick.role is Role.WRONG]
         subjects = [scoped(pick.trigger, file.scope) for pick in picks if pick.role is not Role.WRONG]
-        lesson = _lesson(file, kind, entry, (*stated, *wrong_ways, *recent.get(entry.line, ()), *subjects))
+        above = headings[starts[bisect_right(starts, entry.line) - 1]]
+        lesson = _lesson(file, kind, entry, above, (*stated, *wrong_ways, *recent.get(entry.line, ()), *subjects))
         lessons.append(lesson._replace(subjects=len(subjects)))
     return Reading(list(_with_own_ids([lesson for lesson in lessons if lesson.rule])), problems)
 
@@ -73,13 +77,15 @@ def _entries(file: SourceFile, document: Section, fields: dict[str, Any]) -> tup
     return memory_kind(fields), entries, [] if is_index else stated_triggers(fields)
 
 
-def _lesson(file: SourceFile, kind: str, entry: Entry, triggers: tuple[Trigger, ...]) -> Lesson:
+def _lesson(
+    file: SourceFile, kind: str, entry: Entry, headings: tuple[str, ...], triggers: tuple[Trigger, ...]
+) -> Lesson:
     return Lesson(
         file.name,
         entry.line,
         kind,
         one_line(title_of(entry)),
-        one_line(excerpt_of(entry)),
+        one_line(excerpt_of(entry, headings)),
         triggers,
         home=PROJECT_HOME if file.boundary else USER_HOME,
     )

@@ -23,6 +23,9 @@ class Candidate(NamedTuple):
 _ONLY_AT_TIMES = re.compile(rf"{SLOT}(?: \w+){{0,2}} (?:{pattern('text', 'condition').pattern})")
 # A script such as `build:docs`, or a trailer of a commit message, is met in commands.
 _RUN_OR_WRITTEN = re.compile(r"[a-z][\w-]*(?::[a-z][\w-]*)+|[A-Z][a-z]+(?:-[A-Za-z]+)*-[Bb]y\b.*")
+_ABOUT_A_MESSAGE = re.compile(
+    r"\b(commit messages?|in commits|trailers?|(pr|pull request) (title|description|bod)\w*)\b"
+)
 
 
 def wrong_ways_in(mentions: list[Mention]) -> list[Candidate]:
@@ -114,6 +117,8 @@ def _candidates(mention: Mention, everything: list[Mention], right_ways: list[Me
         yield Candidate(role, [Trigger(text, "any")])
     elif _RUN_OR_WRITTEN.fullmatch(text):
         yield Candidate(role, [Trigger(text.partition(" ")[0], "any")])
+    elif role is Role.WRONG and _ABOUT_A_MESSAGE.search(mention.clause) and not is_a_place(text):
+        yield Candidate(role, [Trigger(text, "any")])
     elif is_a_place(text):
         yield Candidate(role, [places.place_trigger(text)])
         if text.endswith(".sh") and "*" not in text:
@@ -161,7 +166,7 @@ def _for_code(mention: Mention, right_ways: list[Mention]) -> Iterator[Candidate
             choices = (_apart_from_the_right_way(choice, mention, right_ways) for choice in patterns)
             yield Candidate(_role_of(patterns[0], mention), list(filter(None, choices)))
     is_run = re.search(r"\b(run|runs|ran|running|command|cli)\b", mention.clause)
-    if is_run and re.fullmatch(r"[a-z][a-z0-9-]{2,}", mention.code):
+    if is_run and re.fullmatch(r"[a-z][a-z0-9_-]{2,}", mention.code):
         yield Candidate(mention.role, [Trigger(mention.code, "command")])
 
 

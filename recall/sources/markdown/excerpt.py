@@ -6,6 +6,7 @@ from recall.sources.markdown import titles
 from recall.sources.markdown.entry import Entry, Part, plain
 from recall.sources.markdown.labels import REMEDIES, Field, field_named, opens_in_bold, split_label
 from recall.sources.markdown.mentions import SPAN, Role
+from recall.sources.markdown.outline import Section
 from recall.sources.markdown.spans import mentions_in_block
 from recall.sources.markdown.vocabulary import normalised, pattern
 from recall.text.secrets import redact
@@ -25,7 +26,16 @@ def title_of(entry: Entry) -> str:
     return _cut(_sentences(plain(text or first.text))[0], TITLE_LENGTH)
 
 
-def excerpt_of(entry: Entry) -> str:
+def governing_headings(section: Section, above: tuple[str, ...] = ()) -> dict[int, tuple[str, ...]]:
+    """By the line of each heading, those that govern what is below it."""
+    own = (*above, section.title) if _governs(section.title) else above
+    found = {section.line: own}
+    for child in section.children:
+        found |= governing_headings(child, own)
+    return found
+
+
+def excerpt_of(entry: Entry, headings: tuple[str, ...] = ()) -> str:
     """What governs it, its heading and its body. Of a long body: the fix, and as much as fits of what went wrong."""
     title = title_of(entry) if entry.heading and not titles.is_bare_id(entry.heading) else ""
     passages = _passages([part for part in entry.parts if part.field is not Field.META] or entry.parts)
@@ -33,7 +43,8 @@ def excerpt_of(entry: Entry) -> str:
     if len(body) > EXCERPT_LENGTH:
         body = _shortened(passages, needs_opening=not title)
     text = " — ".join(filter(None, [title, body])) or title_of(entry)
-    above = [entry.parent if _governs(entry.parent) else "", entry.lead_in]
+    above = dict.fromkeys([*headings, entry.parent if _governs(entry.parent) else "", entry.lead_in])
+    above.pop(entry.heading, None)
     return " ".join([*(_as_an_opening(words) for words in above if words and text), text])
 
 

@@ -24,6 +24,7 @@ def is_a_place(code: str) -> bool:
         r"\.*(process|meta|os|import\.meta|res|response|req|request|console|self|this)\.\w+", name
     )
     has_extension = "." in name[1:] and name.rpartition(".")[2] in _EXTENSIONS and not is_a_member
+    has_extension = has_extension or bool(re.fullmatch(r"[^/].*/[\w*-]+\.[a-z]\w{0,3}", path))
     is_a_folder = path.endswith(("/", "/*", "/**")) and not path.startswith("/api")
     return has_extension or is_a_folder or bool(_NAMES_WITHOUT_ONE.fullmatch(name)) or is_outside(path)
 

@@ -103,7 +103,7 @@ class _Reader:
 
     def _read_cues(self, gap: str) -> None:
         cued_at = 0
-        if self.roles and _LEADS_TO_THE_FIX.search(gap):
+        if (self.roles or (self._is_banned and len(gap.split()) > 1)) and _LEADS_TO_THE_FIX.search(gap):
             if self._is_fix and len(self.roles) == 1 and "|" not in gap:
                 self.roles[0] = min(self.roles[0], Role.SUBJECT)  # The fix is to change this into that.
             self._role = Role.RIGHT
@@ -137,6 +137,8 @@ class _Reader:
             is_next = length_in_words(after) <= (cue != "no")
             if re.search(r"\b(is|are|has|have|had|do\w*)\s+$", before):
                 return Role.RIGHT if is_next and cue == "no" else None  # What is lacking is not what is wrong.
+            if is_next and cue == "not" and self.roles and before.strip() == "," and not self._is_story:
+                return self._contrast()
             is_next = is_next and not (cue == "no" and self._is_about_absence)
             return (Role.RIGHT if self._is_story and cue in ("no", "not") else Role.WRONG) if is_next else None
         elif kind == "use":

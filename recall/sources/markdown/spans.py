@@ -28,7 +28,10 @@ _SPAN_OR_UNMARKED_CODE = re.compile(
     re.ASCII,
 )
 _EDIT = rf"(?:{pattern('text', 'edit').pattern})(?: (?:{pattern('text', 'any_file').pattern}))*"
-_EDITS_A_FILE = re.compile(rf"{_EDIT} ?{SLOT}|{SLOT} (?:must|should) \w+ be {_EDIT}")
+_JOINT = "|".join([pattern("text", "any_file").pattern, pattern("before", "neutral", "preposition").pattern])
+# Not a part of it, as in "`x.toml`'s version" or "`x.json` scripts".
+_WHOLE = rf"(?!'s| (?!{_JOINT}|or\b|and\b|without\b|yourself)[a-z])"
+_EDITS_A_FILE = re.compile(rf"{_EDIT} ?{SLOT}{_WHOLE}|{SLOT} (?:must|should) \w+ be {_EDIT}")
 _LEAVE_IT_ALONE = re.compile(
     rf"(?:never|not|n't) (?:\w+ or )?(?:be |hand-|manually )?(?:{pattern('text', 'edit').pattern})"
     r"(?: (?:it|them|this|these|files?|directly|manually|by hand))*(?: without|[*_]*(?:[.,;)!]| [—–-]|$))"
@@ -74,13 +77,15 @@ def _in_prose(part: Part, subject: Role = Role.SUBJECT, *, opens_with_a_title: b
     label, rest = split_label(part.text)
     if part.field is Field.META and field_named(label):
         return []
-    if opens_with_a_title and not field_named(label):
+    if opens_with_a_title and "`" in label and not field_named(label):
         found = [*mentions_in(label, part.field, Role.TITLE), *mentions_in(rest, part.field)]
     else:
         found = list(mentions_in(part.text, part.field, subject))
     found = [each._replace(role=Role.ASIDE) if _is_only_the_scene(each) else each for each in found]
     is_about_one_file = [each for each in found if is_a_place(each.code) or each.role is Role.WRONG] == found[:1]
-    if found and is_about_one_file and is_a_place(found[0].code) and _LEAVE_IT_ALONE.search(part.text.lower()):
+    if not found or (found[0].role is Role.RIGHT and part.field is not Field.FIX):
+        return found
+    if is_about_one_file and is_a_place(found[0].code) and _LEAVE_IT_ALONE.search(part.text.lower()):
         found[0] = found[0]._replace(role=Role.WRONG)  # As in "`x.lock` is generated; never edit it".
     return found
 

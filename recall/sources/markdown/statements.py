@@ -13,21 +13,20 @@ from recall.sources.markdown.spans import mentions_of
 
 
 def wrong_way_statements(document: Section) -> list[Entry]:
-    parents = {id(child): section.title for section in document.walk() for child in section.children}
-    return [entry for section in document.walk() for entry in _in_section(section, parents.get(id(section), ""))]
+    return [entry for section in document.walk() for entry in _in_section(section)]
 
 
-def _in_section(section: Section, parent: str) -> Iterator[Entry]:
+def _in_section(section: Section) -> Iterator[Entry]:
     """A wrong way in a heading or in a code block is explained by the paragraphs around it."""
     says_wrong = field_named(section.title) is Field.WRONG
     field = Field.WRONG if says_wrong and "before" not in section.title.lower() else None
     prose = [block for block in section.blocks if block.kind in ("text", "code")]
-    whole = Entry(section.line, section.title, prose, parent, field)
+    whole = Entry(section.line, section.title, prose, field=field)
     is_one = _names_a_wrong_way(Entry(0, section.title, [])) or any(
         mention.language and mention.role is Role.WRONG for mention in mentions_of(whole)
     )
     if is_one and not prose:
-        yield Entry(section.line, section.title, section.blocks, parent, field)
+        yield Entry(section.line, section.title, section.blocks, field=field)
         return
     if is_one:
         yield whole

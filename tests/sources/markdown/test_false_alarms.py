@@ -38,12 +38,23 @@ def test_an_excerpt_carries_what_governs_it(world, name, above, opening):
     assert lesson.rule.replace(" —", ":").replace("::", ":").endswith(f"{opening} Run `terraform destroy` to clean up")
 
 
+def test_a_ban_governs_its_subsections_too(world):
+    (lesson,) = lessons_in(world, "# Notes\n\n## Do NOT:\n\n### Cleanup\n\n- Run `terraform destroy` to clean up\n")
+    assert lesson.rule.startswith("Do NOT: ")
+
+
 @every_kind
 @pytest.mark.parametrize(
     ("text", "path", "added"),
     [
         ("- Fix the base templates (`tpl/base/`), not the outputs (`out/gen/`).", "tpl/base/a.j2", "x"),
         ("- Edit `tpl/base/`; never edit the generated files.", "tpl/base/a.j2", "x"),
+        ("- **Fix the templates** (`tpl/a.j2`), **not the outputs** (`out/a.html`)", "tpl/a.j2", "tpl/a.j2"),
+        ("- Change `schema/a.proto`, not `gen/a.go`.", "schema/a.proto", "x"),
+        ("- Edit `tpl/base/` and never hand-edit.", "tpl/base/a.j2", "x"),
+        ("- Never edit `about.toml`'s version by hand.", "about.toml", "x"),
+        ("- Never write `deno.json` scripts that hang.", "deno.json", "x"),
+        ("**Never:**\n- Add borders for severity → `.severity-dot`", "a.css", ".severity-dot {}"),
         ("- Never use emoji for severity (use `.severity-dot`).", "a.css", ".severity-dot {}"),
         ("- ❌ Coloured borders on cards, use `.severity-dot`", "a.css", ".severity-dot {}"),
         ("**Never:**\n- Emoji for severity: use `.severity-dot`", "a.css", ".severity-dot {}"),
@@ -87,6 +98,8 @@ def test_a_verdict_in_a_block_ends_at_the_next_comment(world):
     ("ban", "command"),
     [
         ("Never use `build:binaries`.", "bun run build:binaries"),
+        ("Never run `build_all`.", "build_all --fast"),
+        ("Never put `[skip ci]` in a commit message.", "git commit -m 'Fix [skip ci]'"),
         ("Never add `Co-Authored-By:` to a message.", "git commit -m 'Fix\n\nCo-Authored-By: A <a@b.c>'"),
     ],
 )
