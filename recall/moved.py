@@ -126,7 +126,7 @@ MODULES = {
     "memory.store.team_copy": "memory.team.local_copy",
     "memory.store.team_member": "memory.team.members",
     "memory.store.team_migration": "memory.transfer.migration",
-    "memory.store.team_refresh": "memory.team.refresh",
+    "memory.store.team_refresh": "memory.team.refresh memory.team_upkeep",
     "memory.store.team_status": "memory.transfer.migration",
     "memory.store.team_url": "memory.store.postgres_url",
     "memory.terms": "text.terms",

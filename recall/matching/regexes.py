@@ -28,7 +28,11 @@ class RegexError(ValueError):
 
 class Regex:
     def __init__(self, pattern: str) -> None:
-        import re2
+        try:
+            import re2
+        except ImportError:
+            remedy = "Install google-re2, or drop `regex` to match plain text"
+            raise RegexError(f"the regex cannot be run, as RE2 cannot be loaded. {remedy}") from None
 
         options = re2.Options()
         options.case_sensitive, options.log_errors, options.never_capture = False, False, True

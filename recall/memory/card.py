@@ -1,11 +1,12 @@
 """A card: one memory, with everything that is known about it."""
+# ruff: noqa: RUF009 (`_field` is `dataclasses.field`)
 
 import os
 from base64 import b32encode
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from recall.matching.trigger import Trigger as Trigger
 
@@ -35,55 +36,82 @@ def new_id() -> str:
     return "m" + b32encode(os.urandom(10)).decode().lower()[:12]
 
 
+class Traits(NamedTuple):
+    """How a field is treated. The gate, imports, search, supersede and merge all go by this."""
+
+    form: str
+    """Names its reader in `write.fields`, or in `transfer.values` if only an import may give it."""
+    given: bool = True
+    """Whether a caller may set it."""
+    searched: bool = False
+    inherited: bool = True
+    """Whether a card that supersedes this one starts with the same value."""
+    joined: bool = False
+    """Whether a merge gathers the items of all the cards."""
+
+
+def _field(form: str, default: object = "", **traits: bool) -> Any:
+    """`default` is a value, or a function that makes one."""
+    metadata = {"traits": Traits(form, **traits)}
+    if callable(default):
+        return field(default_factory=default, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
 @dataclass
 class Card:
-    content: str
-    id: str = field(default_factory=new_id)
-    summary: str = ""
-    details: str = ""
-    tags: list[str] = field(default_factory=list)
-    project: str = GLOBAL
-    category: str = "project_state"
-    memory_type: str = "fact"
-    status: str = "active"
-    importance: float = 0.5
-    confidence: float = 0.8
-    tier: str = "warm"
-    pinned: bool = False
-    triggers: list[Trigger] = field(default_factory=list)
+    content: str = _field("content", MISSING, searched=True)
+    id: str = _field("id", new_id, given=False, inherited=False)
+    summary: str = _field("label", inherited=False)
+    details: str = _field("text", searched=True, inherited=False)
+    tags: list[str] = _field("words", list, searched=True, joined=True)
+    project: str = _field("label", GLOBAL)
+    category: str = _field("category", "project_state")
+    memory_type: str = _field("choice", "fact")
+    status: str = _field("choice", "active", inherited=False)
+    importance: float = _field("share", 0.5)
+    confidence: float = _field("share", 0.8)
+    tier: str = _field("choice", "warm")
+    pinned: bool = _field("switch", False)
+    triggers: list[Trigger] = _field("triggers", list, joined=True)
 
-    source: str = ""
-    author: str = ""
-    personal: bool = False
-    source_session: str = ""
-    created_at: str = field(default_factory=now)
-    updated_at: str = ""
-    last_confirmed: str = ""
-    last_used: str = ""
-    uses: int = 0
+    source: str = _field("label")
+    author: str = _field("name", given=False)
+    personal: bool = _field("switch", False)
+    source_session: str = _field("label")
+    created_at: str = _field("time", now, given=False, inherited=False)
+    updated_at: str = _field("time", given=False, inherited=False)
+    last_confirmed: str = _field("time", given=False, inherited=False)
+    last_used: str = _field("time", given=False, inherited=False)
+    uses: int = _field("count", 0, given=False, inherited=False)
 
-    related_to: list[str] = field(default_factory=list)
-    conflicts_with: list[str] = field(default_factory=list)
-    """Older cards that this one may contradict, until someone settles it."""
-    supersedes: list[str] = field(default_factory=list)
-    superseded_by: str = ""
+    related_to: list[str] = _field("ids", list, inherited=False)
+    conflicts_with: list[str] = _field("ids", list, given=False, inherited=False)
+    """Cards that this one may contradict, and that were written before it, until someone settles it."""
+    supersedes: list[str] = _field("ids", list, given=False, inherited=False)
+    superseded_by: str = _field("id", given=False, inherited=False)
 
-    source_path: str = ""
-    source_line: int = 0
-    source_hash: str = ""
-    claim_key: str = ""
-    claim_value: str = ""
-    preference_key: str = ""
-    decision_ids: list[str] = field(default_factory=list)
+    source_path: str = _field("label", inherited=False)
+    source_line: int = _field("count", 0, given=False)
+    source_hash: str = _field("name", given=False, inherited=False)
+    claim_key: str = _field("label", searched=True, inherited=False)
+    claim_value: str = _field("label", inherited=False)
+    preference_key: str = _field("label")
+    decision_ids: list[str] = _field("names", list, given=False, inherited=False, joined=True)
 
-    evidence: list[str] = field(default_factory=list)
-    reasoning: str = ""
-    caveats: list[str] = field(default_factory=list)
-    full_text: str = ""
-    proposed_by: str = ""
+    evidence: list[str] = _field("texts", list, searched=True, inherited=False, joined=True)
+    reasoning: str = _field("text", searched=True, inherited=False)
+    caveats: list[str] = _field("texts", list, searched=True, inherited=False, joined=True)
+    full_text: str = _field("text", searched=True, inherited=False)
+    proposed_by: str = _field("label")
 
-    history: list[Json] = field(default_factory=list)
+    history: list[Json] = _field("history", list, given=False, inherited=False)
     """Oldest first: `{at, op, by, was}`, where `was` holds the earlier value of each field that changed."""
+
+    unknown: Json = field(default_factory=dict)
+    """The fields of a newer release, which are written back as they were."""
+    unknown_cells: dict[Trigger, Json] = field(default_factory=dict)
+    """The same for the cells of each trigger."""
 
     def __post_init__(self) -> None:
         self.updated_at = self.updated_at or self.created_at
@@ -98,8 +126,9 @@ class Card:
         return are_open and self.claim_key == other.claim_key and self.claim_value.lower() != other.claim_value.lower()
 
     def to_json(self, *, history: bool = True) -> Json:
-        shown = {**vars(self), "project": self.project or None}
-        shown["triggers"] = [trigger.to_json() for trigger in self.triggers]
+        shown = {**vars(self), "project": self.project or None, **self.unknown}
+        del shown["unknown"], shown["unknown_cells"]
+        shown["triggers"] = [trigger.to_json() | self.unknown_cells.get(trigger, {}) for trigger in self.triggers]
         if not history:
             del shown["history"]
         return shown
@@ -113,7 +142,16 @@ class Card:
         """For what `to_json` wrote. Anything from outside goes through `fields.checked` instead."""
         known = {name: value for name, value in saved.items() if name in FIELD_NAMES and value is not None}
         known["triggers"] = [Trigger.from_json(item) for item in known.get("triggers", ())]
-        return cls(**known)
+        card = cls(**known)
+        card.keep_unknown(saved)
+        return card
+
+    def keep_unknown(self, saved: Mapping[str, Any]) -> None:
+        self.unknown = {name: value for name, value in saved.items() if name not in FIELD_NAMES}
+        for cells in saved.get("triggers") or ():
+            if extra := {name: cell for name, cell in cells.items() if name not in Trigger._fields}:
+                self.unknown_cells[Trigger.from_json(cells)] = extra
 
 
-FIELD_NAMES = frozenset(item.name for item in fields(Card))
+TRAITS: dict[str, Traits] = {item.name: item.metadata["traits"] for item in fields(Card) if item.metadata}
+FIELD_NAMES = frozenset(TRAITS)

@@ -1,42 +1,76 @@
-"""The source of rules that reads what `triggers.publish` wrote. It never opens the database."""
+"""The source of rules that reads what `triggers.publish` wrote, if the store has committed it."""
 
 import json
 import os
 from collections.abc import Iterator
+from contextlib import closing
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from recall.matching import index_file
 from recall.matching.rule import card_source
 from recall.matching.trigger import Trigger
 from recall.memory.identity import project_keys
-from recall.memory.location import locate
+from recall.memory.location import Location, locate
 from recall.memory.provenance import has_changed
+from recall.memory.store.reader import CardReader
 from recall.problems import Problem, RecallError
 from recall.project.config import Config
 from recall.project.homes import Project
 from recall.sources import PlacedRule, Watched
 from recall.sources.rules import make_rule
 
+_WAIT_SECONDS = 0.3
 _Entry = dict[str, Any]
 
 
 def read_rules(project: Project, config: Config) -> Iterator[PlacedRule | Problem | Watched]:
     path = "the memory store"
     try:
-        path = locate(project, config).triggers_file
-        yield from _rules(project, _entries(path, (*project_keys(project, config.project), "")))
+        location = locate(project, config)
+        path = location.triggers_file
+        data, is_final = _committed(location)
+        if not is_final:
+            yield Watched(path, "being written", at_every_call=True)
+        yield from _rules(project, _entries(data, (*project_keys(project, config.project), "")))
     except RecallError as error:
         yield Problem(path, 0, str(error))
     except (OSError, LookupError, TypeError, ValueError):
         yield Problem(path, 0, "it cannot be read, so no memory fires; delete it and run `recall memory list`")
 
 
-def _entries(path: str, keys: tuple[str, ...]) -> list[_Entry]:
-    if not os.path.exists(path):
-        return []
-    with open(path, "rb") as file:
-        entries = json.load(file)["cards"]
-    return [entry for entry in entries if entry["project"] in keys and set(keys).isdisjoint(entry["outdated_in"])]
+def _committed(location: Location) -> tuple[bytes, bool]:
+    """The listing as the store has it, and false if a write that is under way may yet change it."""
+    file, store_file = Path(location.triggers_file), location.file_for_hooks
+    if not os.path.exists(store_file):
+        return b"", True
+    data = file.read_bytes() if file.is_file() else b""
+    try:
+        with CardReader(store_file, "", ()) as reader:
+            if not os.path.getsize(store_file) or reader.count_records("upkeep", sha256(data).hexdigest()):
+                return data, True
+    except OSError:
+        return data, True  # The store is damaged, which `doctor` names. Its lessons are still of use.
+    from recall.memory import triggers
+    from recall.memory.store.sqlite import SqliteStore
+
+    with closing(SqliteStore(store_file, _WAIT_SECONDS)) as store:
+        is_final = triggers.mend(store, str(file))
+        return triggers.listing(store), is_final
+
+
+def _entries(data: bytes, keys: tuple[str, ...]) -> list[_Entry]:
+    listing = json.loads(data) if data else {"cards": []}
+    newer_values: dict[str, set[str]] = {}
+    outdated = set()
+    for key, value, project, id in listing.get("claims", ()):
+        if project in keys:
+            values = newer_values.setdefault(key, set())
+            values.add(value.lower())
+            if len(values) > 1:
+                outdated.add(id)
+    return [entry for entry in listing["cards"] if entry["project"] in keys and entry["id"] not in outdated]
 
 
 def _rules(project: Project, entries: list[_Entry]) -> Iterator[PlacedRule | Watched]:

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -43,21 +44,27 @@ def built_in() -> dict[str, Category]:
 
 
 def categories(store: Store) -> dict[str, Category]:
-    return built_in() | {record.id: Category(**record.data) for record in store.records("category")}
+    return built_in() | {record.id: _known(record.data) for record in store.records("category")}
+
+
+def _known(data: dict[str, Any]) -> Category:
+    return Category(**{name: value for name, value in data.items() if name in Category._fields})
 
 
 def category_name(written: str) -> str:
-    name = re.sub(r"[\s-]+", "_", written.strip().lower())
-    if not re.fullmatch(r"[\w.]{1,50}", name):
+    name = re.sub(r"[\s-]+", "_", unicodedata.normalize("NFC", written).strip().lower())
+    # Scripts such as Devanagari write vowels as marks, which are not letters to `re`.
+    letters = "".join("a" if unicodedata.category(letter).startswith("M") else letter for letter in name)
+    if not re.fullmatch(r"[\w.]{1,50}", letters):
         raise RecallError("a category is up to 50 letters, digits and underscores, such as `decisions`")
     return name
 
 
-def define(store: Store, name: str, **definition: Any) -> Category:
+def define(store: Store, name: str, find: Callable[[str], str] = find_secret, **definition: Any) -> Category:
     """Create a category, or change the fields that are given and not None."""
     given = {field: value for field, value in definition.items() if value is not None}
     text = f"{name} {given}"
-    if len(text) > _MAX_DEFINITION_LENGTH or find_secret(text):
+    if len(text) > _MAX_DEFINITION_LENGTH or find(text):
         raise RecallError(f"a definition holds no secret and at most {_MAX_DEFINITION_LENGTH} characters; reword it")
     name = category_name(name)
     with store.transaction():
@@ -66,7 +73,8 @@ def define(store: Store, name: str, **definition: Any) -> Category:
             raise RecallError(f"the weight must be above 0 and at most {MAX_WEIGHT}; 1 is neutral")
         if category.memory_type not in MEMORY_TYPES:
             raise RecallError(f"unknown memory type; {did_you_mean(category.memory_type, list(MEMORY_TYPES))}")
-        store.put_record(Record("category", GLOBAL, name, "", now(), category._asdict()))
+        stored = next((record.data for record in store.records("category", id=name)), {})
+        store.put_record(Record("category", GLOBAL, name, "", now(), stored | category._asdict()))
     return category
 
 

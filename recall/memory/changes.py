@@ -1,58 +1,40 @@
 """Changes to cards that exist. Each returns the card as it then is, and raises RecallError to refuse."""
 
-import os
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 
-from recall.matching import index_file
 from recall.memory import categories
-from recall.memory.card import GLOBAL, RETIRED, Card, Json, new_id, now
+from recall.memory.card import GLOBAL, RETIRED, TRAITS, Card, Json, now
+from recall.memory.erasing import erase
 from recall.memory.handle import Memory
-from recall.memory.location import Location
-from recall.memory.provenance import file_hash
-from recall.memory.store.sqlite import SqliteStore
-from recall.memory.write.fields import checked, first_sentence
-from recall.memory.write.gate import anchored, check_whole, project_key
+from recall.memory.write.fields import checked, first_sentence, refuse_secret_claim
+from recall.memory.write.gate import anchored, check_whole, confirmed, judge_conflicts, project_key, rewrite
 from recall.problems import RecallError
 
-_JOINED = ("tags", "triggers", "evidence", "caveats", "decision_ids")
-_OF_THE_OLD_TEXT: Json = {
-    "details": "", "evidence": [], "reasoning": "", "caveats": [], "full_text": "", "decision_ids": [],
-    "claim_key": "", "claim_value": "", "source_path": "", "source_hash": "", "related_to": [], "conflicts_with": [],
-    "history": [], "last_confirmed": "", "last_used": "", "uses": 0, "updated_at": "", "status": "active",
-}  # fmt: skip
+_JOINED = [name for name, traits in TRAITS.items() if traits.joined]
+_INHERITED = [name for name, traits in TRAITS.items() if traits.inherited]
 
 
 def edit(memory: Memory, id: str, given: Mapping[str, object]) -> Card:
     """Change the fields that are given and not None."""
-    fields = checked(given, memory.config)
+    stored = memory.store.get(id.strip()) if id.isprintable() else None
+    # A form sends back what it was shown, which may have been saved before it looked like a secret.
+    same = {name: value for name, value in given.items() if stored and value == getattr(stored, name, None)}
+    fields = checked(same, memory.config, seek_secrets=False)
+    fields |= checked({name: value for name, value in given.items() if name not in same}, memory.config)
     if not fields:
         raise RecallError("nothing to change; give at least one field")
     if fields.get("status") == "superseded":
         raise RecallError("a card is superseded by another; use supersede")
     with memory.writing():
         card = memory.card(id)
-        fields = _completed(memory, card, fields)
-        check_whole(memory, replace(card, **fields))
-        return memory.revise(card, "edit", **fields)
+        return rewrite(memory, card, "edit", **_completed(memory, card, fields))
 
 
 def confirm(memory: Memory, id: str) -> Card:
     """It is still true: no longer stale or a hypothesis, and hot."""
     with memory.writing():
         return confirmed(memory, memory.current_card(id))
-
-
-def confirmed(memory: Memory, card: Card, **more: object) -> Card:
-    """`confirm`, for a caller that is already writing."""
-    changes: Json = {"last_confirmed": now(), "tier": "hot"}
-    if card.status in ("stale", "hypothesis"):
-        changes["status"] = "active"
-    if memory.as_of_now(card) is not card:
-        changes["source_hash"] = file_hash(memory.project.root, card.source_path)
-        changes["source_path"] = card.source_path if changes["source_hash"] else ""
-    return memory.revise(card, "confirm", **changes | more)
 
 
 def resolve(memory: Memory, id: str) -> Card:
@@ -75,7 +57,10 @@ def restore(memory: Memory, id: str) -> Card:
             memory.revise(successor, "restore", supersedes=[old for old in successor.supersedes if old != card.id])
         earlier = (entry["was"].get("status") for entry in reversed(card.history))
         status = next((status for status in earlier if status and status not in RETIRED), "active")
-        return memory.revise(card, "restore", status=status, superseded_by="", last_used=now())
+        conflicts = judge_conflicts(memory, replace(card, status=status))
+        return memory.revise(
+            card, "restore", status=status, superseded_by="", last_used=now(), conflicts_with=conflicts
+        )
 
 
 def supersede(memory: Memory, id: str, given: Mapping[str, object]) -> Card:
@@ -85,7 +70,8 @@ def supersede(memory: Memory, id: str, given: Mapping[str, object]) -> Card:
         raise RecallError("give the text that replaces it")
     with memory.writing():
         old = memory.current_card(id)
-        new = replace(old, **_OF_THE_OLD_TEXT, id=new_id(), created_at=now(), supersedes=[old.id])
+        new = Card(**{name: getattr(old, name) for name in _INHERITED}, supersedes=[old.id])
+        new.unknown, new.unknown_cells = old.unknown, old.unknown_cells
         new.author, new.source_session, new.tier = memory.author, memory.session, old.tier.replace("cold", "warm")
         if "claim_value" in fields:
             new.claim_key = old.claim_key
@@ -93,8 +79,10 @@ def supersede(memory: Memory, id: str, given: Mapping[str, object]) -> Card:
             new.claim_key, new.claim_value = old.claim_key, first_sentence(fields["content"])
         new = replace(new, **_completed(memory, new, {"summary": ""} | fields))
         check_whole(memory, new)
-        memory.store.put(new)
+        refuse_secret_claim(new.claim_key, new.claim_value)
         _retire(memory, old, new, "supersede")
+        new.conflicts_with = judge_conflicts(memory, new)
+        memory.store.put(new)
         return new
 
 
@@ -112,26 +100,8 @@ def merge(memory: Memory, id: str, other_ids: Sequence[str], content: str | None
 
 
 def delete(memory: Memory, id: str) -> Card:
-    """Remove a card, and its text from the bytes of the store. Backups and the audit log are not touched."""
-    with memory.writing():
-        card = memory.card(id)
-        memory.store.remove([card.id])
-    for home in memory.project.homes:  # A trigger that was edited away may still be in an index.
-        for name in home.state.names():
-            if name.startswith(index_file.PREFIX):
-                home.state.remove(name)
-    memory.store.scrub()
-    _delete_original(memory, card.id)
-    return card
-
-
-def _delete_original(memory: Memory, id: str) -> None:
-    """`init --local-store` leaves in the user store the cards that it copied."""
-    user = Location(os.path.join(memory.project.user_home.folder, index_file.OWN_STORE + ".db"))
-    if user.own_file != memory.location.own_file and os.path.exists(user.own_file):
-        with closing(SqliteStore(user.own_file)) as store:
-            if store.get(id):
-                delete(Memory(memory.project, memory.config, user, store), id)
+    """`erasing.erase`, which also says what else went and what stayed."""
+    return erase(memory, id).card
 
 
 def _has_rival(memory: Memory, card: Card) -> bool:
@@ -173,10 +143,9 @@ def _absorb(memory: Memory, id: str, other_ids: Sequence[str], op: str, joined: 
         changes["supersedes"] = [*card.supersedes, *(other.id for other in others)]
         if any(other.pinned for other in others):
             changes |= {"pinned": True, "tier": "hot"}
-        check_whole(memory, replace(card, **changes))
         for other in others:
             _retire(memory, other, card, op)
-        return memory.revise(card, op, **changes)
+        return rewrite(memory, card, op, **changes)
 
 
 def _retire(memory: Memory, old: Card, successor: Card, op: str) -> None:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
 from typing import NamedTuple
 
 from recall.memory import changes
@@ -67,16 +66,28 @@ def settle(memory: Memory, one_id: str, other_id: str, keep: str) -> Card:
 
 
 def _claim_conflicts(memory: Memory, scope: Selection) -> Iterator[Conflict]:
-    by_key = defaultdict(list)
-    for card in memory.store.cards(scope._replace(has_claim=True)):
-        by_key[card.claim_key].append(card)
-    for older, newer in (pair for cards in by_key.values() for pair in combinations(cards, 2)):
-        share_a_project = scope.projects or GLOBAL in (older.project, newer.project) or older.project == newer.project
-        is_settled = any(entry["op"] == _EXCEPTION.format(older.id) for entry in newer.history)
-        if share_a_project and not is_settled and newer.disputes(older):
-            yield Conflict(older, newer)
+    """Each card is paired with the newest that disputes it, so a key has fewer pairs than cards."""
+    # The newest card of each value, by key and project. None stands for all projects.
+    newest: dict[tuple[str, str | None], dict[object, Card]] = defaultdict(dict)
+    found = []
+    for older in memory.store.cards(scope._replace(has_claim=True), "newest"):
+        if older.status == "resolved":
+            continue
+        key, value = older.claim_key, older.claim_value.lower()
+        places = [None] if scope.projects or older.project == GLOBAL else [older.project, GLOBAL]
+        rivals = (card for place in places for card in newest[key, place].values() if card.disputes(older))
+        if newer := next((card for card in rivals if not _is_exception(card, older)), None):
+            found.append(Conflict(older, newer))
+        newest[key, older.project].setdefault(value, older)
+        newest[key, None].setdefault((older.project, value), older)
+    return reversed(found)
+
+
+def _is_exception(newer: Card, older: Card) -> bool:
+    return any(entry["op"] == _EXCEPTION.format(older.id) for entry in newer.history)
 
 
 def _possible_conflicts(memory: Memory, scope: Selection) -> Iterator[Conflict]:
-    for newer in memory.store.cards(scope._replace(has_conflicts=True)):
-        yield from (Conflict(older, newer) for older in memory.store.cards(Selection(ids=newer.conflicts_with)))
+    for card in memory.store.cards(scope._replace(has_conflicts=True)):
+        for rival in memory.store.cards(Selection(ids=card.conflicts_with)):
+            yield Conflict(*sorted((rival, card), key=lambda one: one.created_at))

@@ -9,7 +9,7 @@ from recall.memory.store.base import StoreError
 from recall.memory.write import saving
 from recall.memory.write.answers import Neighbour
 from recall.memory.write.fields import RejectionError, checked
-from recall.memory.write.gate import draft
+from recall.memory.write.gate import draft, trigger_warnings, warnings_about
 from recall.memory.write.neighbours import NeighbourSearch
 from recall.memory.write.transient import why_temporary
 from recall.problems import RecallError
@@ -33,7 +33,8 @@ def save_finding(
         if not confirm:
             return _answer("confirmation_required", "Nothing was stored. Call again with confirm set to true.")
         if finding_id:
-            return _answer("ok", "None.", _update(memory, finding_id, fields))
+            updated = _update(memory, finding_id, fields)
+            return _answer("ok", "None.", updated) | {"warnings": warnings_about(memory, updated)}
         return _add(memory, NeighbourSearch(memory, card), allow_similar)
     except RejectionError as error:
         return _answer("rejected", error.remedy, reason=error.reason)
@@ -60,7 +61,8 @@ def _add(memory: Memory, likeness: NeighbourSearch, allow_similar: bool) -> Json
             return _answer("duplicate_suggestion", advice, related=repeats) | {"existing_finding": existing.stated()}
         flagged = [found._replace(conflicts=not _agrees(found)) if found in close else found for found in related]
         saved = saving.add(memory, likeness, flagged)
-    return _answer("ok", saved.next_action, saved.card, related=flagged)
+    warnings = trigger_warnings(memory, likeness.card)
+    return _answer("ok", saved.next_action, saved.card, related=flagged) | {"warnings": warnings}
 
 
 def _agrees(neighbour: Neighbour) -> bool:

@@ -104,10 +104,17 @@ class Memory:
     @contextmanager
     def writing(self, wait: float = WAIT_SECONDS) -> Iterator[None]:
         """Every change to cards goes inside this, so that hooks know of it by the time that it is acknowledged."""
-        with self.store.transaction(wait):
-            yield
-            if self.store.triggers_changed and not self.location.url:  # A team's store publishes from its copy.
-                triggers.publish(self.store, self.location.triggers_file)
+        has_published = False
+        try:
+            with self.store.transaction(wait):
+                yield
+                if self.store.triggers_changed and not self.location.url:  # A team's store publishes from its copy.
+                    has_published = True
+                    triggers.publish(self.store, self.location.triggers_file)
+        except Exception:
+            if has_published:
+                triggers.mend(self.store, self.location.triggers_file)
+            raise
 
     def revise(self, card: Card, op: str, **changes: object) -> Card:
         """Write a changed card, with a line in its history. Call it inside `writing`, on a card read there."""
@@ -146,16 +153,26 @@ def open_own_store(path: str, wait: float) -> Iterator[Store]:
     if os.path.exists(triggers_file):  # Only a whole store publishes one, so there has been a store.
         _check_it_is_still_there(path, triggers_file)
     with closing(SqliteStore(path, wait)) as store:
-        if not os.path.exists(triggers_file):
-            triggers.publish(store, triggers_file)
+        triggers.mend(store, triggers_file)
+        store.normalise_index()
         yield store
+
+
+@contextmanager
+def own_store(memory: Memory) -> Iterator[Store]:
+    """Where the records are: on this machine, even if the cards are on a server."""
+    if memory.location.url:
+        with closing(SqliteStore(memory.location.own_file)) as store:
+            yield store
+    else:
+        yield memory.store
 
 
 def _check_it_is_still_there(path: str, triggers_file: str) -> None:
     try:
         status = os.stat(path)
     except FileNotFoundError:
-        with suppress(FileNotFoundError):
+        with suppress(OSError):
             os.remove(triggers_file)
         return
     if not status.st_size:  # SQLite would take it for a new store.

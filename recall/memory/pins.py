@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from recall.memory.card import Card
 from recall.memory.handle import Memory
-from recall.memory.write.fields import RejectionError
+from recall.memory.write.gate import check_length
 
 _NAMED = 3
 
@@ -41,9 +41,3 @@ def unpin(memory: Memory, id: str) -> Card:
 def pin_budget(memory: Memory) -> PinBudget:
     pins = memory.store.cards(memory.scope()._replace(pinned=True))
     return PinBudget(pins, sum(len(card.content) for card in pins), memory.config.context_budget)
-
-
-def check_length(memory: Memory, content: str) -> None:
-    if len(content) > (limit := memory.config.pin_length):
-        reason = f"a pin is at most {limit} characters, and this is {len(content)}"
-        raise RejectionError(reason, "Distil it to one directive and pin that; keep the rest as an ordinary card.")

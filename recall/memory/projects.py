@@ -1,24 +1,32 @@
 """From the name that someone gives a project to its keys in the store."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from recall.memory.card import GLOBAL, now
 from recall.memory.identity import normalised_remote, project_keys, short_name
-from recall.memory.store.base import Record
+from recall.memory.store.base import Record, Store
 from recall.memory.store.selection import EVERYTHING
 from recall.problems import RecallError
+from recall.project.config import Config, key_awaiting_consent
+from recall.project.homes import Project
 from recall.project.state import digest
 from recall.text.secrets import find_secret
-
-if TYPE_CHECKING:
-    from recall.memory.handle import Memory
 
 ALL = ("all", "*")
 MAX_NAME_LENGTH = 500
 
 
-def keys_for(memory: "Memory", name: str) -> tuple[str, ...]:
+class InHand(Protocol):
+    """As much of a `Memory` as names need."""
+
+    project: Project
+    config: Config
+    store: Store
+    keys: tuple[str, ...]
+
+
+def keys_for(memory: InHand, name: str) -> tuple[str, ...]:
     """The name is a key, an alias for one (its last parts, or its folder), `global`, or else a new label."""
     name = _checked(name)
     if name.lower() == "global":
@@ -35,20 +43,20 @@ def keys_for(memory: "Memory", name: str) -> tuple[str, ...]:
     return memory.keys if key in memory.keys else tuple(dict.fromkeys([key, short_name(key)]))
 
 
-def known_projects(memory: "Memory") -> dict[str, str]:
+def known_projects(memory: InHand) -> dict[str, str]:
     """The key of each project that has cards, and of the one in hand, with its folder's name where that is known."""
     folders = {record.id: record.label for record in memory.store.records("project")}
     known = {key: folders.get(key, "") for key in memory.store.counts_by("project", EVERYTHING) if key != GLOBAL}
     return known | {memory.keys[0]: _folder_name(memory)}
 
 
-def remember_folder(memory: "Memory", key: str) -> None:
+def remember_folder(memory: InHand, key: str) -> None:
     """So that the folder's name is an alias when it is given from elsewhere."""
     if key == _home_key(memory) and not memory.store.records("project", id=key):
         memory.store.put_record(Record("project", GLOBAL, key, _folder_name(memory), now(), _place(memory)))
 
 
-def earlier_keys(memory: "Memory") -> list[str]:
+def earlier_keys(memory: InHand) -> list[str]:
     """Keys under which cards were saved from this very checkout, before its remote or its name changed."""
     here = _place(memory)
     return [
@@ -56,15 +64,15 @@ def earlier_keys(memory: "Memory") -> list[str]:
     ]
 
 
-def _place(memory: "Memory") -> dict[str, str]:
+def _place(memory: InHand) -> dict[str, str]:
     return {"checkout": digest(os.path.realpath(memory.project.main_checkout))}
 
 
-def _home_key(memory: "Memory") -> str:
+def _home_key(memory: InHand) -> str:
     return project_keys(memory.project, memory.config.project)[0]
 
 
-def _folder_name(memory: "Memory") -> str:
+def _folder_name(memory: InHand) -> str:
     return os.path.basename(memory.project.main_checkout) if memory.keys[0] == _home_key(memory) else ""
 
 
@@ -78,3 +86,14 @@ def _checked(name: str) -> str:
     if find_secret(name) or not name.isprintable() or not 0 < len(name) <= MAX_NAME_LENGTH or name.lower() in ALL:
         raise RecallError(f"give the project a plain name of at most {MAX_NAME_LENGTH} characters, or `global`")
     return (normalised_remote(name) if "://" in name or "@" in name else "") or name
+
+
+def consent_advice(project: Project) -> str:
+    """What to run if the repository's config names a key that the checkout does not have by itself."""
+    key = key_awaiting_consent(project)
+    if not key or key == project_keys(project)[0]:
+        return ""
+    return (
+        f"the repository's config gives this project the key {key[:MAX_NAME_LENGTH]!r}, "
+        "which would open that project's memories to it; to allow that, run `recall store trust`"
+    )

@@ -1,23 +1,61 @@
-"""Cards as rules. Each write that matters leaves a small file beside the store, and the index is built from that."""
+"""Cards as rules. Each write that matters leaves a small file beside the store, and the index is built from that.
 
+The store commits the file's checksum together with the change. A file that a failed or killed write has left, or that
+came from anywhere else, has another checksum, so it is never believed and is written again.
+"""
+
+import glob
 import json
+import os
+from hashlib import sha256
 
-from recall.memory.card import Card, Json
-from recall.memory.store.base import Store
+from recall.memory.card import GLOBAL, Json, now
+from recall.memory.store.base import UPKEEP, Record, Store, StoreError
 from recall.memory.store.selection import Selection
+from recall.memory.store.sqlite import BusyStoreError
 from recall.project.files import write_atomically
 
+CHECKSUM = "triggers"
 _FIRING = Selection(statuses=("active", "open", "resolved", "hypothesis"), has_triggers=True)
 _LISTED = ("id", "project", "category", "status", "content", "source_path", "source_hash", "triggers", "conflicts_with")
+_MENDING_SECONDS = 0.3
 
 
 def publish(store: Store, path: str) -> None:
-    cards = [_entry(store, card) for card in store.each_card(_FIRING)]
-    write_atomically(path, json.dumps({"cards": cards}).encode(), 0o600)
-    store.triggers_changed = False
+    with store.transaction():
+        data = listing(store)
+        store.put_record(Record(UPKEEP, GLOBAL, CHECKSUM, sha256(data).hexdigest(), now(), {}))
+        for draft in glob.glob(glob.escape(path) + ".*.tmp"):  # Under the lock, any is a killed writer's.
+            os.remove(draft)
+        write_atomically(path, data, 0o600)
+        store.triggers_changed = False
 
 
-def _entry(store: Store, card: Card) -> Json:
-    rivals = store.cards(Selection(claim_key=card.claim_key)) if card.claim_key else []
-    newer = {rival.project for rival in rivals if rival.created_at > card.created_at and card.disputes(rival)}
-    return {name: getattr(card, name) for name in _LISTED} | {"outdated_in": sorted(newer)}
+def listing(store: Store) -> bytes:
+    """The cards that fire, and every open claim on one of their keys, from which a project sees which are outdated."""
+    cards = list(store.each_card(_FIRING))
+    keys = {card.claim_key for card in cards}
+    claims = [claim for claim in store.open_claims() if claim[0] in keys]
+    # Earlier releases, which may share the file, fail without `outdated_in`.
+    entries: list[Json] = [{name: getattr(card, name) for name in _LISTED} | {"outdated_in": []} for card in cards]
+    return json.dumps({"cards": entries, "claims": claims}).encode()
+
+
+def is_current(store: Store, path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return bool(store.records(UPKEEP, id=CHECKSUM, label=sha256(file.read()).hexdigest()))
+    except OSError:
+        return False
+
+
+def mend(store: Store, path: str) -> bool:
+    """Returns false if a writer is in the way. Then, or if nothing can be written, a later reader does it."""
+    try:
+        if not is_current(store, path):
+            with store.transaction(_MENDING_SECONDS):
+                if not is_current(store, path):  # The writer that was waited for has done it.
+                    publish(store, path)
+    except (StoreError, OSError) as error:
+        return not isinstance(error, BusyStoreError)
+    return True

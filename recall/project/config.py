@@ -13,6 +13,7 @@ import yaml
 
 from recall.problems import Problem, RecallError, did_you_mean
 from recall.project.files import MEGABYTE, TextFile, read_text, shown_path, without_paste_marks, write_atomically
+from recall.project.git import run_git
 from recall.project.homes import Home, Project
 
 if TYPE_CHECKING:
@@ -48,15 +49,44 @@ class Config(NamedTuple):
     duplicate_similarity: float = 0.90
     model: str = "Xenova/all-MiniLM-L6-v2"
     local_stores: tuple[str, ...] = ()
+    trusted_projects: tuple[str, ...] = ()
     store_url: str = ""
     author: str = ""
 
 
 # A cloned repository must not choose where memories go, what is downloaded, or whose name they bear.
-USER_ONLY = ("model", "local_stores", "store_url", "author")
+USER_ONLY = ("model", "local_stores", "trusted_projects", "store_url", "author")
 
 
 def load_config(project: Project, *, user_only: bool = False) -> tuple[Config, list[Problem]]:
+    config, problems = _as_written(project, user_only)
+    return config._replace(project="") if _needs_consent(project, config) else config, problems
+
+
+def key_awaiting_consent(project: Project) -> str:
+    """The `project:` that came with the repository and is not in force, or ""."""
+    config = _as_written(project, user_only=False)[0]
+    return config.project if _needs_consent(project, config) else ""
+
+
+def consent_to_key(project: Project, key: str) -> bool:
+    """Returns False if it had been given."""
+    return add_to_list(project.user_home, "trusted_projects", _consent(project, key))
+
+
+def _consent(project: Project, key: str) -> str:
+    return f"{os.path.realpath(project.main_checkout)}={key}"
+
+
+def _needs_consent(project: Project, config: Config) -> bool:
+    """A key opens that project's memories. Only a file that git knows to be untracked is surely the user's own."""
+    if not config.project or _consent(project, config.project) in config.trusted_projects:
+        return False
+    folder, name = os.path.split(os.path.realpath(project.homes[0].config_file))
+    return run_git(folder, "ls-files", "--", f":(icase,literal){name}") != ""
+
+
+def _as_written(project: Project, user_only: bool) -> tuple[Config, list[Problem]]:
     merged: dict[str, Any] = Config()._asdict()
     problems = []
     for home in [project.user_home] if user_only else reversed(project.homes):
@@ -181,7 +211,8 @@ def _edit(home: Home, name: str, value: str, change: Callable[[str, str, str], s
 def _with_value(text: str, name: str, value: str) -> str:
     lists, item = list(_lists(text, name)), _as_yaml(value)
     if not lists:
-        return text + "\n" * (text[-1:] not in ("", "\n")) + f"{name}: [{item}]\n"
+        ended = text if text[-1:] in ("", "\n") else text + "\n"
+        return f"{ended}{name}: [{item}]\n"
     node = lists[-1]
     if isinstance(node, yaml.ScalarNode) or not node.value:
         return _rewritten(text, node, [*_items(node), value])
@@ -214,7 +245,8 @@ def _without_item(text: str, item: yaml.Node, is_block: bool) -> str:
 
 def _rewritten(text: str, node: yaml.Node, values: list[str]) -> str:
     before, after = text[: node.start_mark.index], text[node.end_mark.index :]
-    return f"{before}{' ' * before.endswith(':')}[{', '.join(map(_as_yaml, values))}]{after}"
+    space = " " if before.endswith(":") else ""
+    return f"{before}{space}[{', '.join(map(_as_yaml, values))}]{after}"
 
 
 def _holds(text: str, name: str, values: list[str]) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from threading import Thread
 from typing import Any, cast
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
@@ -48,6 +48,8 @@ def make_server(session: Session) -> Server[Any]:
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool.listing()) for tool in TOOLS.values()])
 
     async def call_tool(_context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in TOOLS:  # An error of the protocol, and not of a tool.
+            raise MCPError(types.INVALID_PARAMS, _no_such_tool(params.name))
         answer, failed = await asyncio.to_thread(call, session, params.name, params.arguments or {})
         # A file's name may hold a lone surrogate, which the SDK cannot send.
         text = json.dumps(answer, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
@@ -93,7 +95,7 @@ def call(session: Session, name: str, arguments: Json) -> tuple[Json, bool]:
     """The answer, and whether it is a failure."""
     try:
         if name not in TOOLS:
-            raise RecallError(f"there is no such tool; {did_you_mean(name, list(TOOLS))}")
+            raise RecallError(_no_such_tool(name))
         return TOOLS[name].run(session, arguments), False
     except RejectionError as error:
         return {"error": error.reason, **rejected(error).to_json()}, True
@@ -106,6 +108,10 @@ def call(session: Session, name: str, arguments: Json) -> tuple[Json, bool]:
         return {"error": faults.describe(error), "next_action": _CARRY_ON}, True
     finally:
         session.indexer.wake()
+
+
+def _no_such_tool(name: str) -> str:
+    return f"there is no such tool; {did_you_mean(name, list(TOOLS))}"
 
 
 def _message(error: Exception) -> str:

@@ -30,6 +30,8 @@ class Tool(NamedTuple):
     description: str
     arguments: dict[str, Json]
     read_only: bool
+    destructive: bool = False
+    """Whether it changes what is there, and does not only add to it."""
 
     @property
     def name(self) -> str:
@@ -44,8 +46,11 @@ class Tool(NamedTuple):
         schema = {"type": "object", "properties": self.arguments} | (
             {"required": self.required} if self.required else {}
         )
-        hints = {"annotations": {"readOnlyHint": True}} if self.read_only else {}
-        return {"name": self.name, "description": self.description, "inputSchema": schema, **hints}
+        # Left unsaid, a tool counts as destructive and as reaching the outside world.
+        hints = {"readOnlyHint": self.read_only, "openWorldHint": False}
+        if not self.read_only:
+            hints["destructiveHint"] = self.destructive
+        return {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": hints}
 
     def run(self, session: Session, given: Json) -> Json:
         given = {name: value for name, value in given.items() if value is not None}
@@ -62,9 +67,11 @@ class Tool(NamedTuple):
         raise RecallError(f"{self.name} has no argument {name[:200]!r}; {advice}")
 
 
-def tool(description: str, *, read_only: bool = False, **arguments: Json) -> Callable[[Callable[..., Json]], Tool]:
+def tool(
+    description: str, *, read_only: bool = False, destructive: bool = False, **arguments: Json
+) -> Callable[[Callable[..., Json]], Tool]:
     """An argument is required if the function gives it no default."""
-    return lambda function: Tool(function, description, arguments, read_only)
+    return lambda function: Tool(function, description, arguments, read_only, destructive)
 
 
 def typed(kind: str, description: str = "", **more: object) -> Json:

@@ -9,17 +9,22 @@ from recall.memory import Memory, open_memory
 from recall.memory.conflicts import conflicts
 from recall.memory.location import locate
 from recall.memory.pins import pin_budget
-from recall.memory.projects import earlier_keys
+from recall.memory.projects import consent_advice, earlier_keys
 from recall.memory.retrieval.model_status import model_status
 from recall.memory.store.damage import fault_in, files_set_aside
+from recall.memory.store.sqlite import version_fault
 from recall.problems import OK, PROBLEM, WARNING, Finding, RecallError
-from recall.project.config import Config
+from recall.project.config import Config, key_awaiting_consent
 from recall.project.homes import Project
 
 _WAIT_SECONDS = 2
 
 
 def check_store(project: Project, config: Config) -> Iterator[Finding]:
+    if fault := version_fault():
+        yield Finding("store", PROBLEM, fault)
+    if advice := consent_advice(project):
+        yield Finding("store", WARNING, advice)
     try:
         location = locate(project, config)
         yield from _check_file(location.own_file)
@@ -50,6 +55,8 @@ def _check_cards(memory: Memory) -> Iterator[Finding]:
     if (model := model_status(memory)).phase in ("corrupted", "failed"):
         yield Finding("store", WARNING, f"search is by keyword alone: {model.hint}")
     for key in earlier_keys(memory):
+        if key == key_awaiting_consent(memory.project):
+            continue
         if hidden := memory.store.count(memory.scope()._replace(projects=[key])):
             remedy = f"to have them back, put `project: {key}` in .recall/config.yaml"
             yield Finding("store", WARNING, f"{hidden} card(s) were saved here when the project was {key}; {remedy}")

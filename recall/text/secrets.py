@@ -198,13 +198,15 @@ SHAPES = (
     Shape(
         "a password in a command",
         "curl",
-        r"""curl (?:[^\n;|]|\\\n){0,200}?(?<= )(?:-u|--user)[ =]["']?(?!\d+:\d+\b)[^\s:]{1,100}+:(?P<secret>[^\s"'`]{4,})""",
+        r"""curl (?:[^\n;|]|\\\n){0,200}?(?<= )(?:-u|--user)[ =]["']?"""
+        r"""(?!\d+:\d+\b)[^\s:]{1,100}+:(?P<secret>[^\s"'`]{4,})""",
         _is_literal,
     ),
     Shape(
         "a password in a command",
         "mysql sshpass",
-        r"""(?:mysql[a-z]{0,5} (?:-\S{1,60}+ (?:[^\s-]\S{0,60}+ )?|\w{1,40}+ (?=-)){0,8}?-p(?!\d+:\d)|sshpass -p ?)["']?(?P<secret>[^\s"'`]{4,})""",
+        r"""(?:mysql[a-z]{0,5} (?:-\S{1,60}+ (?:[^\s-]\S{0,60}+ )?|\w{1,40}+ (?=-)){0,8}?-p(?!\d+:\d)"""
+        r"""|sshpass -p ?)["']?(?P<secret>[^\s"'`]{4,})""",
         _is_literal,
     ),
     Shape(
@@ -264,11 +266,12 @@ SHAPES = (
     ),
 )
 HINTS = [(hint, shape) for shape in SHAPES for hint in shape.hints.split()]
+_TOKEN_HINTS = [(hint, shape) for hint, shape in HINTS if shape.is_real in (_is_token, bool)]
 
 
-def _secrets_in(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
+def _secrets_in(text: str, hints: list[tuple[str, Shape]] = HINTS) -> Iterator[tuple[str, tuple[int, int]]]:
     lowered = text.lower()
-    for shape in dict.fromkeys([shape for hint, shape in HINTS if hint in lowered]):
+    for shape in dict.fromkeys([shape for hint, shape in hints if hint in lowered]):
         matches = re.finditer(shape.pattern, text)
         yield from ((shape.kind, match.span("secret")) for match in matches if shape.is_real(match))
 
@@ -276,6 +279,11 @@ def _secrets_in(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
 def find_secret(text: str) -> str:
     """What kind of secret the text holds, such as "a GitHub token", or "" if none."""
     return next((kind for kind, _ in _secrets_in(text)), "")
+
+
+def find_token(text: str) -> str:
+    """`find_secret` for the formats that are unmistakable, which no release has let into a store."""
+    return next((kind for kind, _ in _secrets_in(text, _TOKEN_HINTS)), "")
 
 
 def _masked(text: str, spans: Iterable[tuple[int, int]]) -> str:

@@ -12,17 +12,26 @@ while who whom whose why will with would you your yours
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 
+def in_one_form(text: str) -> str:
+    """A decomposed, half-width or full-width letter becomes the usual one."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFKC", text)
+
+
 def spaced(text: str) -> str:
     """Scripts that are written without spaces become one word a character, and are then searched as phrases."""
     if text.isascii():
         return text
-    return "".join(f" {letter} " if is_unspaced(letter) else letter for letter in text)
+    return "".join(f" {letter} " if is_unspaced(letter) else letter for letter in in_one_form(text))
 
 
 def terms_of(text: str) -> list[str]:
     """Lower-case words in order, each once. In a script without spaces, a term is two neighbouring characters."""
     terms: list[str] = []
-    for run in "".join(letter if _is_in_a_word(letter) else " " for letter in text.lower()).split():
+    for run in "".join(letter if _is_in_a_word(letter) else " " for letter in in_one_form(text).lower()).split():
         pieces = spaced(run).split()
         is_paired = [len(piece) == 1 and is_unspaced(piece) for piece in pieces]
         for number, piece in enumerate(pieces):

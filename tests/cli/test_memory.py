@@ -1,5 +1,6 @@
 import json
 
+from recall.memory import Trigger
 from tests.memory.helpers import made_up_token, saved
 from tests.world import write
 
@@ -19,7 +20,7 @@ def test_every_flag_of_save_insight_reaches_the_card(memory, world):
     card = memory.card(insight(world, "tasks", "--no-verify hides lint errors.", "--pin", *flags.split())["id"])
     assert (card.summary, card.details, card.tags, card.source, card.status) == ("S", "D", ["a", "b"], "review", "open")
     assert (card.importance, card.confidence, card.source_path, card.claim_value) == (0.9, 1, "ci.yml", "v")
-    assert (card.pinned, card.triggers) == (True, [("--no-verify", "any", ""), ("*.lock", "path", "")])
+    assert (card.pinned, card.triggers) == (True, [Trigger("--no-verify", "any"), Trigger("*.lock", "path")])
 
 
 def test_save_insight_answers_in_json_and_exits_1_only_on_a_rejection(world):

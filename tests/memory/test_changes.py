@@ -1,9 +1,21 @@
 import pytest
 
-from recall.memory import changes, pins, search, tiers
+from recall.memory import (
+    Card,
+    changes,
+    erasing,
+    open_records,
+    pins,
+    save,
+    save_finding,
+    search,
+    tiers,
+)
 from recall.memory.browse import lineage, list_cards, select
 from recall.memory.card import now
 from recall.memory.conflicts import conflicts, settle
+from recall.memory.store.reader import CardReader
+from recall.memory.write import gate
 from recall.problems import RecallError
 from tests.memory.helpers import bytes_under, found, saved
 from tests.world import write
@@ -144,3 +156,94 @@ def test_crowding_pins_are_named(memory):
         pins.pin(memory, card.id)
     assert cards[0].id in pins.pin_budget(memory).advice
     assert pins.unpin(memory, cards[0].id).tier == "warm"
+
+
+def pairs(memory):
+    return [(pair.older.id, pair.newer.id) for pair in conflicts(memory)]
+
+
+@pytest.mark.parametrize("edited", [0, 1], ids=["the older", "the newer"])
+@pytest.mark.parametrize("mended", [0, 1], ids=["the older", "the newer"])
+def test_an_edit_makes_a_conflict_and_another_clears_it(memory, edited, mended):
+    texts = ["The staging database listens on port 5432.", "Invoices are numbered by year."]
+    ids = [saved(memory, text).id for text in (reversed(texts) if edited == 0 else texts)]
+    card = changes.edit(memory, ids[edited], {"content": "The staging database listens on port 5433."})
+    assert pairs(memory) == [tuple(ids)]
+    assert ids[1 - edited] in gate.warnings_about(memory, card)[0]
+    changes.edit(memory, ids[mended], {"content": "Refunds need a second signature."})
+    assert pairs(memory) == []
+
+
+def test_superseding_and_restoring_are_judged_too(memory):
+    pin = saved(memory, "The staging database listens on port 5432.", pinned=True)
+    other = saved(memory, "Invoices are numbered by year.")
+    new = changes.supersede(memory, other.id, {"content": "The staging database listens on port 5433."})
+    assert pairs(memory) == [(pin.id, new.id)]
+    settle(memory, pin.id, new.id, "newer")
+    pins.pin(memory, changes.restore(memory, pin.id).id)
+    assert pairs(memory) == [(pin.id, new.id)]
+    with CardReader(memory.location.file_for_hooks, memory.project.root, memory.keys) as reader:
+        assert {card.id: card.rival for card in reader.pins()}[pin.id] == new.id
+
+
+def test_a_card_that_now_looks_secret_can_still_be_changed_and_is_named(memory):
+    memory.store.put(card := Card("Use password " + "q7Zr2Kx9Lm for staging.", project=memory.keys[0]))
+    edited = changes.edit(memory, card.id, {"content": card.content, "tags": ["staging"]})
+    assert f"recall memory delete {card.id}" in gate.warnings_about(memory, edited)[0]
+    with pytest.raises(RecallError, match="looks like a password"):
+        changes.edit(memory, card.id, {"details": card.content})
+
+
+def test_a_key_with_many_values_has_fewer_pairs_than_cards(memory):
+    ids = [saved(memory, f"Fact {number}.", claim_key="port", claim_value=str(number)).id for number in range(8)]
+    assert pairs(memory) == [(id, ids[-1]) for id in ids[:-1]]
+
+
+def test_keeping_the_older_is_told_in_its_true_direction(memory):
+    older, newer = (saved(memory, f"The database listens on port {port}.") for port in (5432, 5433))
+    winner, loser = settle(memory, older.id, newer.id, "older"), memory.card(newer.id)
+    assert (winner.id, winner.supersedes, winner.superseded_by) == (older.id, [newer.id], "")
+    assert (loser.status, loser.superseded_by) == ("superseded", older.id)
+
+
+def test_deleting_erases_earlier_copies_and_names_other_text(memory, world):
+    first = saved(memory, "Call the plumber on Fridays.")
+    second = changes.supersede(memory, first.id, {"content": "My door is the quokka one, by the lift."})
+    third = changes.supersede(memory, second.id, {"content": "My door is the quokka one."})
+    erased = erasing.erase(memory, third.id)
+    assert (erased.also, erased.kept, memory.card(first.id).superseded_by) == ([second.id], [first.id], "")
+    assert f"recall memory delete {first.id}" in erased.advice
+    assert b"quokka" not in bytes_under(world.user_home)
+
+
+def test_deleting_erases_the_proposal_that_a_card_came_from(memory, world):
+    card = saved(memory, "Always call me Quokka.", pinned=True)
+    said = "no, from now on always call me quokka please"
+    with open_records(memory.project) as records:
+        evidence = [{"session": "s1", "said": said}]
+        records.put("proposal", "p1", {"rule": card.content, "accepted_as": card.id, "evidence": evidence}, "accepted")
+        records.put("session", "s1", {"remarks": [{"words": said}, {"words": "use tabs in makefiles"}]})
+    changes.delete(memory, card.id)
+    assert b"quokka" not in bytes_under(world.user_home).lower()
+    with open_records(memory.project) as records:
+        assert len(records.all("proposal", "accepted")) == 1
+        assert records.get("session", "s1")["remarks"][1] == {"words": "use tabs in makefiles"}
+
+
+def test_every_way_of_saving_a_trigger_warns_as_lint_would(memory):
+    dead = {"triggers": [{"pattern": "Co-Authored-By", "on": "command"}]}
+    answers = [save(memory, {"content": "Leave out the co-author line.", **dead}) for _ in range(2)]
+    edited = changes.edit(memory, saved(memory, "Sign no commit for me.").id, dead)
+    finding = save_finding(memory, "Trailers break the changelog.", dead, confirm=True)
+    for warnings in (
+        *(answer.warnings for answer in answers),
+        gate.warnings_about(memory, edited),
+        finding["warnings"],
+    ):
+        assert "Co-Authored-By" in warnings[0]
+
+
+def test_a_correction_with_no_trigger_gets_a_hint(memory):
+    assert "add a trigger" in save(memory, {"content": "Install with pnpm.", "memory_type": "correction"}).next_action
+    triggered = {"content": "Ship by tag.", "memory_type": "correction", "triggers": ["make ship"]}
+    assert save(memory, triggered).next_action == "None."

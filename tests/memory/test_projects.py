@@ -1,10 +1,12 @@
+import shutil
+
 import pytest
 
-from recall.memory import open_memory, save
+from recall.memory import Card, open_memory, save
 from recall.memory.identity import normalised_remote, project_keys
 from recall.project.homes import Project
 from tests.memory.helpers import found, saved
-from tests.world import git
+from tests.world import git, write
 
 
 @pytest.mark.parametrize(
@@ -42,3 +44,57 @@ def test_a_name_is_an_alias_or_a_label_and_is_refused_if_it_fits_two(memory):
     assert "ambiguous" in save(memory, {"content": "Five.", "project": "shop"}).reason
     assert found(memory, "four") == []
     assert [found(memory, "four", memory.scope(name)) for name in ("other/shop", "all")] == [["Four."]] * 2
+
+
+@pytest.mark.parametrize(
+    ("config", "key"),
+    [
+        ('[remote "origin"]\nurl = git@example.com:acme/shop.git # the main one', "example.com/acme/shop"),
+        ('[url "git@example.com:"]\ninsteadOf = ex:\n[remote "origin"]\nurl = ex:acme/shop', "example.com/acme/shop"),
+        ('[remote "origin"]\nurl = git@ssh.dev.azure.com:v3/acme/web/shop', "dev.azure.com/acme/web/_git/shop"),
+        ('[remote "origin"]\nurl = https://me@dev.azure.com/acme/web/_git/shop', "dev.azure.com/acme/web/_git/shop"),
+    ],
+)
+def test_every_way_to_write_a_remote_gives_one_key(world, config, key):
+    write(world.project / ".git/config", config)
+    assert project_keys(Project(str(world.project)))[0] == key
+
+
+def test_cards_under_an_old_form_of_the_key_are_still_found(world):
+    git(world.project, "remote", "add", "origin", "https://dev.azure.com/acme/web/_git/shop")
+    with open_memory(Project(str(world.project))) as memory:
+        memory.store.put(Card("Deploys are manual.", project="ssh.dev.azure.com/v3/acme/web/shop"))
+        assert found(memory, "deploys") == ["Deploys are manual."]
+
+
+def test_folders_below_a_repository_of_dotfiles_are_two_projects_that_keep_the_old_cards(world):
+    git(world.home, "init", "-q")
+    folders = [write(world.home / name / "notes.md", "").parent for name in ("one", "two")]
+    with open_memory(Project(str(folders[0]))) as one, open_memory(Project(str(folders[1]))) as two:
+        one.store.put(Card("Deploys were shared.", project=str(world.home / ".git")))
+        saved(one, "Our deploys go through Buildkite.")
+        assert (len(found(one, "deploys")), found(two, "deploys")) == (2, ["Deploys were shared."])
+
+
+def test_an_empty_git_folder_is_no_repository(world):
+    (world.folder / "above/.git").mkdir(parents=True)
+    folder = write(world.folder / "above/plain/notes.md", "").parent
+    assert project_keys(Project(str(folder)))[0] == str(folder)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("arrival", ["clone", "archive"])
+def test_a_key_that_came_with_the_repository_waits_for_consent(world, arrival):
+    world.cli("save-insight", "commands", "Ask Dana before a release.", "--pin", "--project", "example.com/acme/bank")
+    world.config("project: example.com/acme/bank")
+    if arrival == "clone":
+        git(world.project, "add", ".recall/config.yaml")
+    else:
+        shutil.rmtree(world.project / ".git")
+    assert "Dana" not in str(world.start()) + world.cli("memory", "list")
+    assert "`recall store trust`" in str(world.cli_json("doctor"))
+    world.cli("store", "trust")
+    assert "Dana" in str(world.start(session_id="s2"))
+    assert "store trust" not in str(world.cli_json("doctor"))
+    world.config("project: example.com/acme/other\ntrusted_projects: [" + f"'{world.project}=example.com/acme/other']")
+    assert "store trust" in world.cli("memory", "list")

@@ -1,4 +1,5 @@
 import sys
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -111,5 +112,19 @@ def test_contradictions_are_kept_and_flagged(memory, mode):
 def test_a_keyword_search_loads_no_heavy_library(world):
     loaded = world.run([sys.executable, "-X", "importtime", "-m", "recall", "search", "anything", "--json"])
     names = {line.rpartition("|")[2].strip() for line in loaded.stderr.decode().splitlines()}
-    assert "recall.memory.ranking" in names
+    assert "recall.memory.retrieval.ranking" in names
     assert names & {"numpy", "onnxruntime", "huggingface_hub", "rich", "markdown_it", "mcp", "psycopg"} == set()
+
+
+@pytest.mark.parametrize(
+    "forms", [("알림", unicodedata.normalize("NFD", "알림")), ("ユーザー", "ﾕｰｻﾞｰ"), ("Grafana", "Ｇｒａｆａｎａ")]
+)
+@pytest.mark.parametrize("stored", [0, 1])
+def test_each_form_of_a_letter_finds_the_others(memory, forms, stored):
+    card = saved(memory, f"The {forms[stored]} page is slow.")
+    assert found(memory, forms[1 - stored]) == [card.content]
+
+
+@pytest.mark.parametrize("name", ["알림", "décisions", "निर्णय"])
+def test_a_decomposed_category_is_the_composed_one(memory, name):
+    assert saved(memory, "The page is slow.", category=unicodedata.normalize("NFD", name)).category == name

@@ -19,6 +19,7 @@ from recall.memory.write.transient import why_temporary
         "I'm going to run the tests next",
         "DRAFT: we should always shard by tenant",
         "[wip] notes on caching",
+        "Notes on caching (draft)",
     ],
 )
 def test_a_note_about_the_moment_is_temporary(text):
@@ -39,6 +40,9 @@ def test_a_note_about_the_moment_is_temporary(text):
         "Tests passing now: the fix was to pin urllib3 below 2.",
         "Currently debugging the parser. The lexer drops a trailing newline.",
         "Editing generated files is pointless now",
+        "Draft, sent and paid are the three invoice states",
+        "Prefix unfinished PR titles with [WIP]",
+        "[WIP] in a title skips the review bot.",
         "Draft pull requests skip CI.",
         "Temp files go in .cache/tmp.",
         "TODO: move the cron jobs to the scheduler.",

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from jsonschema import Draft202012Validator
+from mcp import MCPError, types
 
 from recall.hosts.claude_code import server
 from recall.memory.retrieval import ranking
@@ -26,7 +27,7 @@ def least_arguments(name):
 
 def test_the_list_is_short_valid_allowed_and_documented(agent):
     listed = agent.portal.call(agent.client.list_tools)
-    assert len(json.dumps(listed.model_dump(by_alias=True, mode="json"))) < 12_000
+    assert len(json.dumps(listed.model_dump(by_alias=True, mode="json", exclude_none=True))) < 12_000
     assert [tool.name for tool in listed.tools] == list(server.TOOLS)
     for tool in listed.tools:
         Draft202012Validator.check_schema(tool.input_schema)
@@ -41,7 +42,7 @@ def test_a_missing_mistyped_or_unknown_argument_is_named(agent, name):
     for missing in least:
         assert f"needs {missing}" in agent.error(name, **least | {missing: None})
     for argument in TOOLS[name].arguments:
-        assert f"{argument} must be of the type" in agent.error(name, **least | {argument: {"a": 1}})
+        assert f"{argument} must be of the type" in agent.error(name, **least | {argument: [[1]]})
     if name not in ("memory_update", "memory_supersede"):  # These two fail sooner, on their made-up id.
         assert "colour" in agent.result(name, least | {"colour": "red"}).content[0].text
 
@@ -54,7 +55,7 @@ def test_no_text_is_a_fault_and_no_secret_is_echoed_or_kept(world, agent, text):
         sound |= {"op": "edit"} if name == "memory_update" else {"confirm": True} if name == "save_finding" else {}
         for argument in tool.arguments:
             answer = agent.result(name, sound | {argument: text}).content[0].text
-            assert "unexpected" not in answer, (name, argument)
+            assert "Memory is unavailable" not in answer, (name, argument)
             assert TOKEN not in answer
             assert len(answer) < 30_000
         agent("memory_set_project")
@@ -68,7 +69,17 @@ def test_values_sent_as_strings_are_understood(agent):
 
 
 def test_an_unknown_tool_gets_the_nearest_name(agent):
-    assert "did you mean memory_search?" in agent.error("memory_serch")
+    with pytest.raises(MCPError, match="did you mean memory_search") as raised:
+        agent.result("memory_serch", {})
+    assert raised.value.code == types.INVALID_PARAMS
+
+
+def test_every_tool_says_what_it_may_change(agent):
+    hints = {tool.name: tool.annotations for tool in agent.portal.call(agent.client.list_tools).tools}
+    assert {each.open_world_hint for each in hints.values()} == {False}
+    assert all(each.read_only_hint or each.destructive_hint is not None for each in hints.values())
+    changing = [name for name, each in hints.items() if each.destructive_hint]
+    assert sorted(changing) == ["memory_supersede", "memory_unpin", "memory_update"]
 
 
 def test_an_unexpected_error_goes_to_doctor_without_its_message(world, agent, monkeypatch):

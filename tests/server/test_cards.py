@@ -139,10 +139,9 @@ def test_the_knowledge_base_reads_only_the_projects_own_files(world, agent):
     outside = write(world.folder / "outside.md", "Zebra diary.")
     (world.project / "docs/link.md").symlink_to(outside)
     assert agent("kb_ingest", path="docs")["files"] == 1
-    for path in (str(outside), "../outside.md", "docs/link.md", "~"):
+    for path in (str(outside), "../outside.md", "docs/link.md", "~", ".git/config"):
         assert "outside" in agent.error("kb_ingest", path=path)
-    for path in ("docs/private.md", ".git/config"):
-        assert agent("kb_ingest", path=path)["files"] == 0
+    assert agent("kb_ingest", path="docs/private.md")["files"] == 0
     (found,) = agent("kb_search", query="zebra")["results"]
     assert (found["source_path"], found["source_line"]) == ("docs/ops.md", 5)
     assert token not in found["content"]

@@ -17,7 +17,7 @@ from recall.cli.memory.options import (
 )
 from recall.cli.memory.review import hygiene
 from recall.cli.output import json_option, print_json, say
-from recall.memory import Card, Memory, browse, changes, pins, tiers
+from recall.memory import Card, Memory, browse, changes, erasing, pins, tiers
 
 
 @click.command("list")
@@ -167,11 +167,15 @@ def delete(memory: Memory, id: str, yes: bool, as_json: bool) -> None:
     if not yes and sys.stdin.isatty():
         say(memory.card(id).summary)
         click.confirm("Erase this for good?", abort=True)
-    card = changes.delete(memory, id)
+    erased = erasing.erase(memory, id)
     if as_json:
-        print_json({"id": card.id, "deleted": True})
+        more = {"also_deleted": erased.also, "next_action": erased.advice}
+        print_json({"id": erased.card.id, "deleted": True} | {name: value for name, value in more.items() if value})
     else:
-        say(f"Erased {card.id}. Backups, exports, the audit log and other projects' indexes are as they were.")
+        ids = ", ".join([erased.card.id, *erased.also])
+        say(f"Erased {ids}. Backups, exports, the audit log and other projects' indexes are as they were.")
+        if erased.advice:
+            say(erased.advice)
 
 
 @click.group()

@@ -11,7 +11,9 @@ from recall.matching.rule import COLUMN_HELP
 from recall.matching.trigger import Trigger
 from recall.memory import Card, Memory, open_memory
 from recall.memory.card import KNOWLEDGE, MEMORY_TYPES, STATUSES, TIERS, Json
+from recall.memory.projects import consent_advice
 from recall.memory.retrieval.model_status import embed_all, model_status
+from recall.memory.write.gate import warnings_about
 from recall.problems import Problem
 
 Command = Callable[..., Any]
@@ -25,7 +27,7 @@ def with_memory(command: Command) -> Command:
     def opening(**arguments: object) -> None:
         with open_memory(click.get_current_context().obj.project()) as memory:
             command(memory, **arguments)
-            warn(memory.store.notice)
+            warn(memory.store.notice, consent_advice(memory.project))
 
     return opening
 
@@ -88,24 +90,27 @@ def filters(options: Json) -> Json:
 
 
 def print_cards(cards: Sequence[Card]) -> None:
-    marks = ([*["pinned"] * card.pinned, *[card.status] * (card.status != "active")] for card in cards)
-    rows = [
-        (card.id, _origin(card), " ".join(mark) or card.tier, card.content)
-        for card, mark in zip(cards, marks, strict=True)
-    ]
+    rows = [(card.id, _origin(card), _state(card), card.content) for card in cards]
     print_table(("id", "category", "state", "memory"), rows)
 
 
 def report(memory: Memory, card: Card, done: str, as_json: bool) -> None:
+    warnings = warnings_about(memory, card)
     if as_json:
-        print_json(memory.as_of_now(card).to_json())
+        print_json(memory.as_of_now(card).to_json() | ({"warnings": warnings} if warnings else {}))
     else:
         say(f"{done} {card.id}: {card.summary}")
+        warn(*warnings)
 
 
 def warn(*messages: str) -> None:
     for message in filter(None, messages):
         click.secho(message, fg="yellow", err=True)
+
+
+def _state(card: Card) -> str:
+    marks = ["pinned" if card.pinned else "", "" if card.status == "active" else card.status]
+    return " ".join(filter(None, marks)) or card.tier
 
 
 def _origin(card: Card) -> str:

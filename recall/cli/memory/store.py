@@ -5,10 +5,13 @@ import os
 import click
 
 from recall.cli.context import Context
+from recall.cli.memory.options import warn
 from recall.cli.output import counted, json_option, print_json, say
 from recall.memory import open_memory
 from recall.memory.card import Json
 from recall.memory.transfer import migration
+from recall.problems import RecallError
+from recall.project.config import consent_to_key, key_awaiting_consent, load_config
 
 _IS_SERVER = {"postgres": True, "postgresql": True, "sqlite": False}
 
@@ -54,8 +57,26 @@ def migrate(context: Context, target: str, project: str | None, dry_run: bool, a
         _print_migration(done, to_server, dry_run)
 
 
+@store.command()
+@json_option
+@click.pass_obj
+def trust(context: Context, as_json: bool) -> None:
+    """Let this checkout use the project key in its committed config, and so that project's memories."""
+    project = context.project()
+    if not (key := key_awaiting_consent(project) or load_config(project)[0].project):
+        raise RecallError("this project's config has no `project:`, so there is nothing to allow")
+    consent_to_key(project, key)
+    if as_json:
+        print_json({"project": key})
+    else:
+        say(f"This checkout now has the memories of {key}.")
+        say(f"To undo that, edit trusted_projects in {project.user_home.config_file}.")
+
+
 def _described(project: str, is_on_server: bool) -> str:
-    return project + " (a folder, so no teammate's checkout matches it)" * (is_on_server and os.path.isabs(project))
+    if is_on_server and os.path.isabs(project):
+        return f"{project} (a folder, so no teammate's checkout matches it)"
+    return project
 
 
 def _print_status(found: Json) -> None:
@@ -81,6 +102,7 @@ def _print_migration(done: Json, to_server: bool, dry_run: bool) -> None:
     say(f"{copied} to {done['target']}.")
     for project, count in done["projects"].items():
         say(f"  {count} of {_described(project, to_server)}")
+    warn(*done["warnings"])
     if done["already_there"]:
         say(f"Already there: {done['already_there']}.")
     if done["gone_from_server"]:

@@ -6,7 +6,7 @@ import sys
 import click
 
 from recall.cli.context import Context
-from recall.cli.memory.options import embed_new_cards, embed_option, warn_of, with_memory
+from recall.cli.memory.options import embed_new_cards, embed_option, warn, warn_of, with_memory
 from recall.cli.output import counted, json_option, print_json, progress, say
 from recall.memory import Memory, open_memory, transfer
 from recall.memory.transfer import (
@@ -18,6 +18,7 @@ from recall.memory.transfer import (
     open_for_dry_run,
     sources_at,
 )
+from recall.memory.transfer.backups import secret_warnings
 from recall.problems import RecallError
 from recall.project.homes import Project
 from recall.rules.hookify_import import HookifyImport, import_hookify
@@ -127,9 +128,11 @@ def backup(context: Context, path: str, as_json: bool) -> None:
 def restore(context: Context, path: str, as_json: bool) -> None:
     """Replace the store by a backup. The store that was there is kept."""
     done = transfer.restore(context.project(), path)
+    warnings = secret_warnings(done.store)
     if as_json:
-        print_json(done._asdict())
+        print_json(done._asdict() | {"warnings": warnings})
         return
     say(f"Restored {counted(done.memories, 'card')} to {done.store}")
+    warn(*warnings)
     if done.replaced:
         say(f"The store that was there is kept as {done.replaced}")

@@ -1,6 +1,7 @@
 """Search: BM25 alone, or half BM25 and half cosine where there is a model."""
 
 from typing import NamedTuple
+from unicodedata import normalize
 
 from recall.memory import tiers
 from recall.memory.browse import list_cards
@@ -41,7 +42,7 @@ class Found(NamedTuple):
 
 def search(memory: Memory, query: str, selection: Selection | None = None, limit: int = 10) -> Found:
     """`selection` comes from `browse.select`. With every tier in it, a weak match brings in the knowledge base."""
-    query = query.encode(errors="replace").decode().replace("\0", " ").strip()
+    query = normalize("NFC", query.encode(errors="replace").decode()).replace("\0", " ").strip()
     if not 0 < len(query) <= MAX_QUERY_LENGTH:
         raise RecallError(f"a query is from 1 to {MAX_QUERY_LENGTH} characters; say what you are looking for")
     if not 0 < limit <= MAX_RESULTS:

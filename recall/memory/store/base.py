@@ -4,6 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from itertools import chain
 from typing import Any, NamedTuple
 
 from recall.memory.card import Card, Json
@@ -12,6 +13,8 @@ from recall.memory.store.selection import EVERYTHING, Selection
 from recall.problems import RecallError
 
 WAIT_SECONDS = 15.0
+UPKEEP = "upkeep"
+"""The kind of the records in which a store notes its own state."""
 _PAGE = 500
 _ORDERS = {"oldest": "cards.created_at, cards.number", "newest": "cards.created_at DESC, cards.number DESC"}
 _GROUPS = ("project", "category", "memory_type", "status", "tier", "source_path")
@@ -65,7 +68,8 @@ class Store(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def _index_text(self, number: int, text: str) -> None: ...
+    def _index_texts(self, texts: Sequence[tuple[int, str]]) -> None:
+        """Each is (card number, text), and replaces what the card had."""
 
     def is_offline(self) -> bool:
         """Whether a read would now come from a copy."""
@@ -97,6 +101,12 @@ class Store(ABC):
         where, parameters = selection.where()
         return int(self.run(f"SELECT count(*) FROM cards WHERE {where}", parameters)[0][0])
 
+    def open_claims(self) -> list[tuple[Any, ...]]:
+        """(key, value, project, card id) of each claim that can be disputed, the newest first."""
+        where, parameters = Selection(statuses=("active", "open", "hypothesis", "stale"), has_claim=True).where()
+        sql = f"SELECT claim_key, claim_value, project, id FROM cards WHERE {where} ORDER BY {_ORDERS['newest']}"
+        return self.run(sql, parameters)
+
     def counts_by(self, column: str, selection: Selection) -> dict[str, int]:
         if column not in _GROUPS:
             raise ValueError(f"cards are not grouped by {column}")
@@ -122,7 +132,7 @@ class Store(ABC):
             keep = "INSERT INTO documents (number, document) VALUES (?, ?) ON CONFLICT (number) DO UPDATE SET"
             self.run(f"{keep} document = excluded.document", [number, rows.document(card)])
             if not before or rows.searched_text(before) != text:
-                self._index_text(number, text)
+                self._index_texts([(number, text)])
             if before and before.content != card.content:
                 self.run("DELETE FROM vectors WHERE card_id = ?", [card.id])
             self.triggers_changed |= any(item.triggers or item.claim_key for item in (card, before) if item)
@@ -130,8 +140,22 @@ class Store(ABC):
     def add_all(self, cards: Sequence[Card]) -> None:
         """`put` for cards whose ids are all new."""
         with self.transaction():
-            for card in cards:
-                self.put(card)
+            for start in range(0, len(cards), _PAGE):
+                page = cards[start : start + _PAGE]
+                numbers = self._insert_cards([rows.columns(card) for card in page])
+                documents = [(numbers[card.id], rows.document(card)) for card in page]
+                self._insert("INSERT INTO documents (number, document)", documents)
+                self._index_texts([(numbers[card.id], rows.searched_text(card)) for card in page])
+            self.triggers_changed |= any(card.triggers or card.claim_key for card in cards)
+
+    def _insert_cards(self, columns: Sequence[dict[str, object]]) -> dict[str, int]:
+        """Returns the number that each id got."""
+        values = [[*row.values()] for row in columns]
+        return dict(self._insert(f"INSERT INTO cards ({', '.join(columns[0])})", values, "RETURNING id, number"))
+
+    def _insert(self, head: str, values: Sequence[Sequence[object]], tail: str = "") -> list[tuple[Any, ...]]:
+        marks = ", ".join([f"({', '.join('?' * len(values[0]))})"] * len(values))
+        return self.run(f"{head} VALUES {marks} {tail}", [*chain.from_iterable(values)])
 
     def remove(self, ids: Iterable[str]) -> None:
         with self.transaction():

@@ -5,7 +5,8 @@ import sqlite3
 import time
 from contextlib import closing, suppress
 
-from recall.memory.store.base import StoreError
+from recall.memory.store.base import WAIT_SECONDS, StoreError
+from recall.memory.store.reader import connect_for_reading
 from recall.memory.store.sqlite_schema import MIGRATIONS
 from recall.project.state import State
 
@@ -44,7 +45,7 @@ def fault_in(path: str, *, thorough: bool = True) -> str:
     if not os.path.getsize(path):
         return f"is damaged (it is empty); {_TO_MEND}"
     try:
-        with closing(sqlite3.connect(path)) as connection:
+        with closing(connect_for_reading(path, WAIT_SECONDS)) as connection:
             if connection.execute("PRAGMA user_version").fetchone()[0] > len(MIGRATIONS):
                 return "was written by a newer recall, so it is read-only here; upgrade"
             verdict = connection.execute("PRAGMA quick_check(1)").fetchone()[0] if thorough else "ok"

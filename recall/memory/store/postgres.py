@@ -1,16 +1,17 @@
 """The store on a PostgreSQL server, as one member of a team sees it. Its search ranks words as SQLite does."""
 
+import json
 import re
 import time
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from threading import RLock
 from typing import Any
 
 from recall.memory.store import postgres_schema, postgres_url
 from recall.memory.store.base import WAIT_SECONDS, Hits, Store
-from recall.memory.store.postgres_connection import Connection, ServerDownError
+from recall.memory.store.postgres_connection import Connection, ServerDownError, without_nul
 from recall.memory.store.selection import Selection
 
 _MOST_LETTERS = 200
@@ -104,6 +105,7 @@ class PostgresStore(Store):
                 link = self._connected()
                 stack.enter_context(link.locked(min(wait, self._wait)))
                 postgres_schema.refuse_newer(link)
+                link.require_unicode()
                 self.is_writing = True
                 stack.callback(setattr, self, "is_writing", False)
             yield
@@ -135,10 +137,32 @@ class PostgresStore(Store):
             if self._link:
                 self._link.close()
 
-    def _index_text(self, number: int, text: str) -> None:
-        words = plain_words(text)
-        insert = "INSERT INTO card_text VALUES (?, ?, to_tsvector('words', ?)) ON CONFLICT (number) DO UPDATE"
-        self.run(f"{insert} SET length = excluded.length, words = excluded.words", [number, len(words.split()), words])
+    def put_vectors(self, model: str, vectors: Iterable[tuple[str, str, bytes]]) -> None:
+        given = "unnest(?::text[], ?::text[], ?::bytea[]) AS given (id, content, vector) JOIN cards USING (id, content)"
+        insert = f"INSERT INTO vectors (card_id, model, vector) SELECT id, ?, vector FROM {given}"
+        if columns := [list(column) for column in zip(*vectors, strict=True)]:
+            with self.transaction():
+                self.run(f"{insert} ON CONFLICT DO NOTHING", [model, *columns])
+
+    def analyse(self) -> None:
+        """After many writes, so that the planner need not wait for autovacuum to learn of them."""
+        self.run("ANALYZE all_cards, all_documents, all_text, all_vectors")
+
+    def _insert_cards(self, columns: Sequence[dict[str, object]]) -> dict[str, int]:
+        """As one JSON value, which is many times quicker to send than a parameter for each cell."""
+        names = ", ".join(columns[0])
+        cells = [{name: without_nul(value) for name, value in row.items()} for row in columns]
+        insert = f"INSERT INTO cards ({names}) SELECT {names} FROM json_populate_recordset(NULL::all_cards, ?)"
+        return dict(self.run(f"{insert} RETURNING id, number", [json.dumps(cells)]))
+
+    def _index_texts(self, texts: Sequence[tuple[int, str]]) -> None:
+        given = "unnest(?::bigint[], ?::integer[], ?::text[]) AS given (number, length, words)"
+        insert = f"INSERT INTO card_text SELECT number, length, to_tsvector('words', words) FROM {given}"
+        words = [plain_words(text) for _, text in texts]
+        columns = [[number for number, _ in texts], [len(text.split()) for text in words], words]
+        self.run(
+            f"{insert} ON CONFLICT (number) DO UPDATE SET length = excluded.length, words = excluded.words", columns
+        )
 
     def _connected(self) -> Connection:
         if self._link and (self._link.is_open or self.is_writing):

@@ -60,13 +60,20 @@ class Connection:
     def is_open(self) -> bool:
         return not self._connection.closed
 
+    def require_unicode(self) -> None:
+        """SQL_ASCII will do, as it stores the bytes as they come."""
+        encoding = self._connection.info.parameter_status("server_encoding")
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            remedy = "use a database made by `createdb --encoding UTF8 --template template0`"
+            raise StoreError(f"{self.place} is encoded in {encoding}, which cannot hold every character; {remedy}")
+
     def run(
         self, sql: str, parameters: Sequence[object] = (), patience: float = PATIENCE_SECONDS
     ) -> list[tuple[Any, ...]]:
         """The rows of the last statement."""
         if self._connection.info.transaction_status == TransactionStatus.IDLE:
             sql, parameters = f"{_SETTINGS}; {sql}", [self._member, *parameters]
-        values = [value.replace("\0", "") if isinstance(value, str) else value for value in parameters]
+        values = list(map(without_nul, parameters))
         with self._explaining(), self._watchdog.allowing(patience):
             cursor = psycopg.ClientCursor(self._connection)
             cursor.execute(sql.replace("%", "%%").replace("?", "%s"), values)
@@ -114,6 +121,10 @@ class Connection:
                 raise ServerDownError(self.place, reason) from None
             remedy = _REMEDIES.get(error.sqlstate or "", "nothing changed")
             raise StoreError(f"{self.place}: {_gist(error)}; {remedy}") from None
+
+
+def without_nul(value: object) -> object:
+    return value.replace("\0", "") if isinstance(value, str) else value
 
 
 def _gist(error: psycopg.Error) -> str:

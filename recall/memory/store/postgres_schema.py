@@ -22,6 +22,7 @@ _ADD_EMBEDDINGS = """
 
 def migrate(link: Connection) -> None:
     if version(link) < len(MIGRATIONS):
+        link.require_unicode()
         with link.locked(WAIT_SECONDS):
             if not link.run("SELECT 1 FROM pg_namespace WHERE nspname = 'recall'"):
                 link.run("CREATE SCHEMA recall")

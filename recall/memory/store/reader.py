@@ -9,6 +9,7 @@ from recall.memory.provenance import has_changed
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from sqlite3 import Connection
     from typing import Any
 
 _WAIT_SECONDS = 0.3
@@ -60,7 +61,10 @@ class CardReader:
         for id, document in self._run(sql, self._keys) if pins else ():
             disputed = fastjson.loads(document).get("conflicts_with", ())
             for pin in pins:
-                pin.rival = id if pin.id in disputed else pin.rival
+                if pin.id in disputed:
+                    pin.rival = id
+                elif pin.id == id:  # It was edited or restored into the conflict.
+                    pin.rival = self._newer_among(disputed, pin) or pin.rival
         return pins
 
     def hot_cards(self) -> list[CardPreview]:
@@ -72,13 +76,10 @@ class CardReader:
         return self._cards(f"number IN ({', '.join(map(str, numbers))}) AND {_SETTLED}", index="NOT INDEXED")
 
     def holders(self, term: str, limit: int) -> list[int]:
-        """The numbers of the settled cards in scope that hold a form of this word or phrase, or `limit` of any."""
-        sql = "SELECT rowid FROM card_text WHERE card_text MATCH ? LIMIT ?"
-        numbers = [number for (number,) in self._run(sql, [f'"{term}"', limit])]
-        if len(numbers) in (0, limit):  # Too common to be worth reading each card.
-            return numbers
-        among = f"number IN ({', '.join(map(str, numbers))}) AND {self._in_scope} AND {_SETTLED}"
-        return [number for (number,) in self._run(f"SELECT number FROM cards NOT INDEXED WHERE {among}", self._keys)]
+        """The numbers of up to `limit` settled cards in scope that hold a form of this word or phrase."""
+        tables = "card_text CROSS JOIN cards ON number = card_text.rowid"
+        sql = f"SELECT number FROM {tables} WHERE card_text MATCH ? AND {self._in_scope} AND {_SETTLED} LIMIT ?"
+        return [number for (number,) in self._run(sql, [f'"{term}"', *self._keys, limit])]
 
     def size(self) -> int:
         """About how many cards there are."""
@@ -87,6 +88,10 @@ class CardReader:
     def count_records(self, kind: str, label: str) -> int:
         sql = f"SELECT count(*) FROM records WHERE kind = ? AND label = ? AND {self._in_scope}"
         return sum(count for (count,) in self._run(sql, [kind, label, *self._keys]))
+
+    def _newer_among(self, ids: "Sequence[str]", card: CardPreview) -> str:
+        sql = f"SELECT id FROM cards WHERE id IN ({', '.join('?' * len(ids))}) AND number > ? AND {_SETTLED}"
+        return next((id for (id,) in self._run(sql, [*ids, card.number])), "")
 
     def _cards(self, condition: str, index: str = "") -> list[CardPreview]:
         newest = _NOT_OUTDATED.format(in_scope=self._in_scope)
@@ -98,13 +103,32 @@ class CardReader:
             return []
         try:
             if not self._connection:
-                path = self._path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
-                self._connection = _sqlite3.connect(f"file:{path}?mode=ro", timeout=_WAIT_SECONDS, uri=True)
+                self._connection = connect_for_reading(self._path, _WAIT_SECONDS)
             return list(self._connection.execute(sql, parameters))
         except _sqlite3.DatabaseError as error:
             if "no such table" in str(error):
                 return []  # Another process is only now creating it.
             raise OSError(f"{self._path} cannot be read ({error})") from error
+
+
+def connect_for_reading(path: str, wait: float) -> "Connection":
+    """Also in a read-only folder, where SQLite cannot make the two files that it keeps beside a store in use."""
+    address = "file:" + path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    connection = _sqlite3.connect(f"{address}?mode=ro", timeout=wait, uri=True, check_same_thread=False)
+    try:
+        connection.execute("PRAGMA user_version")
+    except _sqlite3.DatabaseError as error:
+        connection.close()
+        has_log = os.path.exists(path + "-wal") and os.path.getsize(path + "-wal")
+        if has_log or not is_refused_write(error):
+            raise
+        # With no log, all that was committed is in the file itself.
+        return _sqlite3.connect(f"{address}?immutable=1", uri=True, check_same_thread=False)
+    return connection
+
+
+def is_refused_write(error: BaseException | None) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (_sqlite3.SQLITE_READONLY, _sqlite3.SQLITE_CANTOPEN)
 
 
 serve_moved_names(__name__)

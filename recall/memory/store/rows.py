@@ -4,7 +4,7 @@ import json
 import re
 from hashlib import sha256
 
-from recall.memory.card import Card
+from recall.memory.card import TRAITS, Card
 from recall.text.similarity import normalised
 from recall.text.terms import spaced
 
@@ -12,6 +12,7 @@ _COPIED = (
     "id", "project", "category", "memory_type", "status", "tier", "importance", "claim_key", "claim_value",
     "preference_key", "source_path", "source_hash", "author", "created_at", "updated_at", "content", "summary",
 )  # fmt: skip
+_SEARCHED = [name for name, traits in TRAITS.items() if traits.searched]
 
 
 def fingerprint(content: str) -> str:
@@ -32,7 +33,7 @@ def columns(card: Card) -> dict[str, object]:
 
 def document(card: Card) -> str:
     stated = {name: value for name, value in card.to_json().items() if value not in ("", [])}
-    return json.dumps(stated, ensure_ascii=False)
+    return json.dumps(stated | card.unknown, ensure_ascii=False)
 
 
 def card_of(saved: str) -> Card:
@@ -41,8 +42,9 @@ def card_of(saved: str) -> Card:
 
 def searched_text(card: Card) -> str:
     summary = "" if card.summary.rstrip("…") in card.content else card.summary
-    parts = [card.content, summary, card.details, *card.tags, card.claim_key, card.reasoning, *card.evidence]
-    text = "\n".join(filter(None, [*parts, *card.caveats, card.full_text]))
+    values = [getattr(card, name) for name in _SEARCHED]
+    parts = [value if isinstance(value, str) else "\n".join(value) for value in values]
+    text = "\n".join(filter(None, [*parts, summary]))
     return spaced("\n".join([text, *_pieces_of_identifiers(text)]))
 
 

@@ -1,22 +1,27 @@
 """The store as one SQLite file in WAL mode, which readers never wait for."""
 
+import errno
 import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from itertools import accumulate, chain
+from itertools import accumulate
 from threading import RLock
 from typing import Any
 
-from recall.memory.card import Card
+from recall.memory.card import GLOBAL, Card, now
 from recall.memory.store import rows
-from recall.memory.store.base import WAIT_SECONDS, Hits, Store, StoreError
+from recall.memory.store.base import UPKEEP, WAIT_SECONDS, Hits, Record, Store, StoreError
 from recall.memory.store.damage import DamagedStoreError, set_aside
+from recall.memory.store.reader import connect_for_reading, is_refused_write
 from recall.memory.store.selection import EVERYTHING, Selection
 from recall.memory.store.sqlite_schema import MIGRATIONS
+from recall.text.terms import in_one_form
 
 _DAMAGE = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
+_OLDEST_VERSION = (3, 35)  # For RETURNING.
+_NORMALISED = "normalised index"
 
 
 class SqliteStore(Store):
@@ -27,17 +32,34 @@ class SqliteStore(Store):
     def __init__(self, path: str, wait: float = WAIT_SECONDS) -> None:
         """Creates or migrates the file as needed. `wait` is how long a write waits for another."""
         self.place, self._wait, self._turn = path, wait, RLock()
-        _create_private(path)
-        self._inode = os.stat(path).st_ino
+        self._is_read_only = False
+        try:
+            self._open()
+        except ReadOnlyStoreError:
+            self._open_for_reading()
+
+    def _open(self) -> None:
+        _create_private(self.place)
+        self._inode = os.stat(self.place).st_ino
         with self._explaining():
-            self._connection = sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(self.place, self._wait, isolation_level=None, check_same_thread=False)
         try:
             self._prepare()
         except StoreError as error:
             self.close()
             if isinstance(error, DamagedStoreError):
-                raise set_aside(path, self._inode) from error
+                raise set_aside(self.place, self._inode) from error
             raise
+
+    def _open_for_reading(self) -> None:
+        """Where no store could be made, it reads as an empty one."""
+        self._is_read_only = True
+        with self._explaining():
+            if os.path.exists(self.place):
+                self._connection = connect_for_reading(self.place, self._wait)
+            else:
+                self._connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+                self._migrate(0)
 
     @property
     def version(self) -> int:
@@ -53,6 +75,8 @@ class SqliteStore(Store):
             if self._connection.in_transaction:
                 yield
                 return
+            if self._is_read_only:
+                raise ReadOnlyStoreError(self.place)
             self._retrying("BEGIN IMMEDIATE", min(wait, self._wait))
             try:
                 self._check_in_place()
@@ -70,9 +94,6 @@ class SqliteStore(Store):
     def substring_hits(self, text: str, selection: Selection, limit: int) -> Hits:
         return substring_hits(self, text, selection, limit)
 
-    def add_all(self, cards: Sequence[Card]) -> None:
-        add_all(self, cards)
-
     def put_vectors(self, model: str, vectors: Iterable[tuple[str, str, bytes]]) -> None:
         """One person has one model, so a card's vector from another goes."""
         vectors = list(vectors)
@@ -80,6 +101,18 @@ class SqliteStore(Store):
             for id, _, _ in vectors:
                 self.run("DELETE FROM vectors WHERE card_id = ? AND model != ?", [id, model])
             super().put_vectors(model, vectors)
+
+    def normalise_index(self) -> None:
+        """Once for each file: the first release indexed decomposed and half-width letters as they came."""
+        with suppress(StoreError):
+            if self.records(UPKEEP, id=_NORMALISED):
+                return
+            with self.transaction(0):
+                not_ascii = "length(document) != length(CAST(document AS BLOB))"
+                for number, document in self.run(f"SELECT number, document FROM documents WHERE {not_ascii}"):
+                    if in_one_form(document) != document:
+                        self._index_texts([(number, rows.searched_text(rows.card_of(document)))])
+                self.put_record(Record(UPKEEP, GLOBAL, _NORMALISED, "", now(), {}))
 
     def scrub(self) -> None:
         # The full-text index keeps the words of a removed row until its segments are merged.
@@ -93,7 +126,11 @@ class SqliteStore(Store):
         """A whole and consistent copy of what is committed, in one file, while others carry on."""
         _create_private(path)
         # SQLite will not copy from a connection that is writing, as this one is before a migration.
-        with self._explaining(), closing(sqlite3.connect(self.place)) as source, closing(sqlite3.connect(path)) as copy:
+        with (
+            self._explaining(),
+            closing(connect_for_reading(self.place, self._wait)) as source,
+            closing(sqlite3.connect(path)) as copy,
+        ):
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
 
@@ -108,8 +145,8 @@ class SqliteStore(Store):
                 return
         raise StoreError(f"{self.place} was moved or replaced while it was open; nothing changed, try again")
 
-    def _index_text(self, number: int, text: str) -> None:
-        self.run("INSERT OR REPLACE INTO card_text (rowid, text) VALUES (?, ?)", [number, text])
+    def _index_texts(self, texts: Sequence[tuple[int, str]]) -> None:
+        self._insert("INSERT OR REPLACE INTO card_text (rowid, text)", texts)
 
     def _prepare(self) -> None:
         for setting in ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL", "cache_size = -12000"):
@@ -151,41 +188,41 @@ class SqliteStore(Store):
                 raise DamagedStoreError(f"{self.place} is damaged ({error}); `recall restore` a backup") from error
             if code == sqlite3.SQLITE_BUSY:
                 raise BusyStoreError(f"{self.place} is locked by another writer; nothing changed, try again") from error
-            raise StoreError(f"{self.place}: {error}; check its permissions and the free space there") from error
+            if is_refused_write(error):
+                raise ReadOnlyStoreError(self.place) from error
+            remedy = version_fault() or "check its permissions and the free space there"
+            raise StoreError(f"{self.place}: {error}; {remedy}") from error
 
 
 class BusyStoreError(StoreError):
     pass
 
 
+class ReadOnlyStoreError(StoreError):
+    def __init__(self, path: str) -> None:
+        remedy = "In a sandbox, use the MCP tool (memory_store, or memory_update); elsewhere, check its permissions"
+        super().__init__(f"{path} cannot be written from here, so nothing changed. {remedy}")
+
+
+def version_fault() -> str:
+    """Why this Python's SQLite cannot save a card, or ""."""
+    if sqlite3.sqlite_version_info >= _OLDEST_VERSION:
+        return ""
+    needed = ".".join(map(str, _OLDEST_VERSION))
+    remedy = "install recall with a newer build of Python, such as one from `uv python install`"
+    return f"this Python has SQLite {sqlite3.sqlite_version}, and saving a memory needs {needed}; {remedy}"
+
+
 def _create_private(path: str) -> None:
-    os.makedirs(os.path.dirname(os.path.abspath(path)), 0o700, exist_ok=True)
-    # Closing any descriptor of a file that is in use would drop this process's locks on it.
-    with suppress(FileExistsError):
-        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
-
-
-_AT_ONCE = 500
-
-
-def add_all(store: Store, cards: Sequence[Card]) -> None:
-    with store.transaction():
-        for start in range(0, len(cards), _AT_ONCE):
-            _add(store, cards[start : start + _AT_ONCE])
-
-
-def _add(store: Store, cards: Sequence[Card]) -> None:
-    columns = [rows.columns(card) for card in cards]
-    values = [[*row.values()] for row in columns]
-    numbers = dict(_insert(store, f"cards ({', '.join(columns[0])})", values, "RETURNING id, number"))
-    _insert(store, "documents (number, document)", [(numbers[card.id], rows.document(card)) for card in cards])
-    _insert(store, "card_text (rowid, text)", [(numbers[card.id], rows.searched_text(card)) for card in cards])
-    store.triggers_changed |= any(card.triggers or card.claim_key for card in cards)
-
-
-def _insert(store: Store, table: str, values: Sequence[Sequence[object]], tail: str = "") -> list[tuple[Any, ...]]:
-    marks = ", ".join([f"({', '.join('?' * len(values[0]))})"] * len(values))
-    return store.run(f"INSERT INTO {table} VALUES {marks} {tail}", [*chain.from_iterable(values)])
+    try:
+        os.makedirs(os.path.dirname(os.path.abspath(path)), 0o700, exist_ok=True)
+        # Closing any descriptor of a file that is in use would drop this process's locks on it.
+        with suppress(FileExistsError):
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+    except OSError as error:
+        if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise ReadOnlyStoreError(path) from error
+        raise
 
 
 _SCORED_PER_HIT = 5
@@ -237,3 +274,8 @@ def substring_hits(store: Store, text: str, selection: Selection, limit: int) ->
     sql = f"SELECT id FROM cards NOT INDEXED WHERE content LIKE ? ESCAPE '!' AND {where}"
     same_case_first = "ORDER BY instr(content, ?) = 0, number DESC"
     return {id: 1.0 for (id,) in store.run(f"{sql} {same_case_first} LIMIT ?", [pattern, *parameters, text, limit])}
+
+
+def add_all(store: Store, cards: Sequence[Card]) -> None:
+    """`Store.add_all`, by the name that the first release gave it."""
+    store.add_all(cards)

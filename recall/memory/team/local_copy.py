@@ -1,6 +1,5 @@
 """This machine's copy of a team's cards, for hooks and for when the server is down. It can always be made again."""
 
-import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +12,8 @@ from recall.memory.location import Location
 from recall.memory.store import rows
 from recall.memory.store.base import WAIT_SECONDS, Record, Store, StoreError
 from recall.memory.store.damage import DamagedStoreError
-from recall.memory.store.sqlite import SqliteStore
+from recall.memory.store.selection import EVERYTHING
+from recall.memory.store.sqlite import ReadOnlyStoreError, SqliteStore
 from recall.project.files import write_atomically
 
 SHARED_RECORDS = ("category", "project")
@@ -33,9 +33,11 @@ class TeamCopy(SqliteStore):
         super().__init__(location.file_for_hooks, wait)
         self._location = location
         self.run("PRAGMA synchronous = NORMAL")  # What a power cut loses, the next refresh brings back.
-        if not self.run("SELECT 1 FROM sqlite_master WHERE name = 'copied'"):
-            with self.transaction():
+        if not self.run("SELECT 1 FROM sqlite_master WHERE name = 'copied_in_order'"):
+            with suppress(ReadOnlyStoreError), self.transaction():
                 self.run("CREATE TABLE IF NOT EXISTS copied (id TEXT PRIMARY KEY, changed INTEGER NOT NULL)")
+                self.run("CREATE INDEX IF NOT EXISTS copied_in_order ON copied (changed)")
+        self.normalise_index()
 
     @property
     def state(self) -> Json:
@@ -45,16 +47,25 @@ class TeamCopy(SqliteStore):
     def refresh(self, server: Store, seconds: float = inf) -> bool:
         """Fetch what has changed, for about that long. Returns whether the copy is whole."""
         deadline, wait = time.monotonic() + seconds, min(seconds, WAIT_SECONDS)
-        newest = self.run("SELECT coalesce(max(changed), 0) FROM copied")[0][0]
-        is_whole = self._fetch(server, _by_urgency(server.run(_NEWS, [newest])), deadline, wait)
+        is_whole = self._fetch(server, _by_urgency(server.run(_NEWS, [self._newest()])), deadline, wait)
         if is_whole and self.run(_CHECKSUM.format("copied")) != server.run(_CHECKSUM.format("cards")):
             is_whole = self._fetch(server, self._differing(server), deadline, wait)
         self._finish(server, is_whole, wait)
         return is_whole
 
+    def take_news(self, server: Store) -> bool:
+        """A quick `refresh`, which misses deletions. Returns whether the copy now has all of the server's cards."""
+        if not self.state.get("whole"):
+            return False
+        news = server.run(f"{_NEWS} LIMIT {_PAGE + 1}", [self._newest()])
+        return len(news) <= _PAGE and self._fetch(server, _by_urgency(news), inf, _GAP_SECONDS)
+
     def write_through(self, cards: Mapping[str, Card | None]) -> None:
         """What this member has just changed on the server. None is a card that was deleted."""
-        self._apply((id, card, _NOT_YET_CHECKED) for id, card in cards.items())
+        self._apply([(id, card, _NOT_YET_CHECKED) for id, card in cards.items()])
+
+    def _newest(self) -> int:
+        return int(self.run("SELECT coalesce(max(changed), 0) FROM copied")[0][0])
 
     def _differing(self, server: Store) -> list[str]:
         """Finds deletions, cards that were made personal, and a server that was restored from a backup."""
@@ -68,7 +79,8 @@ class TeamCopy(SqliteStore):
         """At least one page. Returns whether there was time for all."""
         done, has_removed = 0, False
         while done < len(ids) and (not done or time.monotonic() < deadline):
-            time.sleep(_GAP_SECONDS * bool(done))
+            if done:
+                time.sleep(_GAP_SECONDS)
             # Asked under the lock, or an old answer could overwrite what was written through meanwhile.
             with self.transaction(wait):
                 has_removed |= self._fetch_page(server, ids[done : done + _PAGE])
@@ -85,14 +97,16 @@ class TeamCopy(SqliteStore):
         self._apply([*found, *((id, None, 0) for id in gone)])
         return bool(gone)
 
-    def _apply(self, versions: Iterable[tuple[str, Card | None, int]]) -> None:
+    def _apply(self, versions: Sequence[tuple[str, Card | None, int]]) -> None:
         with self.transaction():
+            held = {card.id: card for card in self.cards(EVERYTHING._replace(ids=[id for id, _, _ in versions]))}
+            self.add_all([card for id, card, _ in versions if card and id not in held])
             for id, card, changed in versions:
                 if not card:
                     self.remove([id])
                     self.run("DELETE FROM copied WHERE id = ?", [id])
                     continue
-                if self.get(id) != card:
+                if held.get(id, card) != card:
                     self.put(card)
                 self.run("INSERT OR REPLACE INTO copied VALUES (?, ?)", [id, changed])
             if self.triggers_changed:
@@ -103,7 +117,7 @@ class TeamCopy(SqliteStore):
         with self.transaction(wait):
             for record in (*records, Record("copy", "", "", "", now(), {"whole": is_whole})):
                 self.put_record(record)
-            if not os.path.exists(self._location.triggers_file):
+            if not triggers.is_current(self, self._location.triggers_file):
                 self._publish()
 
     def _publish(self) -> None:

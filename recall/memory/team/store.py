@@ -54,6 +54,10 @@ class TeamStore(Store):
         return self._read(lambda store: store.run(sql, parameters))
 
     def keyword_hits(self, terms: Sequence[str], selection: Selection, limit: int) -> Hits:
+        """The copy ranks several times faster than the server. Callers then fetch the cards themselves from there."""
+        if self._copy_has_caught_up():
+            with suppress(StoreError):
+                return self.copy.keyword_hits(terms, selection, limit)
         return self._read(lambda store: store.keyword_hits(terms, selection, limit))
 
     def cosines(self, model: str, vector: bytes, selection: Selection, limit: int, also: Sequence[str]) -> Hits | None:
@@ -85,6 +89,15 @@ class TeamStore(Store):
             self.server.put(card)
             self._written[card.id] = card
 
+    def add_all(self, cards: Sequence[Card]) -> None:
+        with self.transaction():
+            self.server.add_all(cards)
+            self._written |= {card.id: card for card in cards}
+
+    def put_vectors(self, model: str, vectors: Iterable[tuple[str, str, bytes]]) -> None:
+        with self.transaction():
+            self.server.put_vectors(model, vectors)
+
     def remove(self, ids: Iterable[str]) -> None:
         with self.transaction():
             self.server.remove(removed := list(ids))
@@ -97,8 +110,14 @@ class TeamStore(Store):
         self.server.close()
         self.copy.close()
 
-    def _index_text(self, number: int, text: str) -> None:
-        self.server._index_text(number, text)
+    def _index_texts(self, texts: Sequence[tuple[int, str]]) -> None:
+        self.server._index_texts(texts)
+
+    def _copy_has_caught_up(self) -> bool:
+        """Never after a write in this transaction, which the copy must not see before it is committed."""
+        with self.server.turn, suppress(StoreError, OSError):
+            return not (self.server.is_writing and self._written) and self.copy.take_news(self.server)
+        return False
 
     def _write_through(self) -> None:
         # The server has it, so the write stands whatever happens here, and the next refresh brings it.

@@ -1,15 +1,20 @@
 """From an entry to a card. Unlike the write gate, it judges no text as temporary or as a duplicate."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeGuard
 
 from recall.memory import categories, projects
 from recall.memory.card import FIELD_NAMES, GLOBAL, KNOWLEDGE, Card, Json, Trigger
 from recall.memory.handle import Memory
 from recall.memory.transfer.entry import Entry, derived_id
 from recall.memory.transfer.values import MAX_ITEMS, checked_value, refuse_secret
-from recall.memory.write.fields import RejectionError, checked, first_sentence, refuse_secret_claim
+from recall.memory.write.fields import RejectionError, checked, first_sentence, refuse_secret_claim, secret_warning
 from recall.problems import Problem, RecallError, did_you_mean
+from recall.text.secrets import find_secret, find_token
+
+_OF_AN_EXPORT = {"id", "created_at", "updated_at", "history"}
 
 
 class Admission:
@@ -23,22 +28,35 @@ class Admission:
 
     def card(self, entry: Entry) -> Card:
         """Raises RejectionError."""
-        given = self._known_fields(entry)
+        # An export holds what a store has accepted, perhaps before it looked like a secret. That must not be lost.
+        is_exported = _is_exported(entry)
+        given = self._known_fields(entry, is_exported)
+        _refuse_secrets(given, find_token if is_exported else find_secret)
         fields = self._checked(entry, {name: value for name, value in given.items() if value not in (None, "", [])})
         if "content" not in fields:
             raise RejectionError("the content is missing or empty", 'Give each line a "content".')
         fields["project"] = self._project(given, fields.get("project"))
         card = Card(**{"id": fields.get("id") or derived_id(fields), **fields})
-        refuse_secret_claim(card.claim_key, card.claim_value)
+        if not is_exported:
+            refuse_secret_claim(card.claim_key, card.claim_value)
+        else:
+            card.keep_unknown(
+                entry.fields | {"triggers": [cells for cells in _listed(given.get("triggers")) if _is_a_trigger(cells)]}
+            )
+            if warning := secret_warning(card):
+                self._notes.append(entry.problem(warning))
         self._fill_in(card, fields)
         self._mend(entry, card)
         if card.tier == KNOWLEDGE and str(given["content"]).lstrip(" \t") == card.content:
             card.content = given["content"]  # A piece of a file keeps its indentation.
         return card
 
-    def _known_fields(self, entry: Entry) -> Json:
+    def _known_fields(self, entry: Entry, is_exported: bool) -> Json:
         if entry.fields.keys() <= FIELD_NAMES:
             return entry.fields
+        if is_exported:
+            refuse_secret("the line", entry.fields, find_token)
+            return {name: value for name, value in entry.fields.items() if name in FIELD_NAMES}
         given = {
             re.sub(r"[ -]|(?<=[a-z])(?=[A-Z])", "_", name.strip()).lower(): value
             for name, value in entry.fields.items()
@@ -62,11 +80,14 @@ class Admission:
         for name, value in given.items():
             try:
                 is_triggers = name == "triggers"
-                fields[name] = self._triggers(value, notes) if is_triggers else checked_value(name, value, self._config)
+                fields[name] = (
+                    self._triggers(value, notes, _is_exported(entry))
+                    if is_triggers
+                    else checked_value(name, value, self._config)
+                )
             except RejectionError as error:
                 if not entry.row or name == "content":
                     raise
-                refuse_secret(name, value)
                 notes.append(f"{error.reason}, so it is imported without that")
         self._notes += map(entry.problem, notes)
         return fields
@@ -76,12 +97,12 @@ class Admission:
         checked_value("full_text", whole, self._config)
         return {"content": whole[: self._config.card_length - 1] + "…", "full_text": whole}
 
-    def _triggers(self, value: object, notes: list[str]) -> list[Trigger]:
-        refuse_secret("a trigger", value)
+    def _triggers(self, value: object, notes: list[str], is_exported: bool) -> list[Trigger]:
         usable = []
-        for trigger in value[:MAX_ITEMS] if isinstance(value, list) else [value]:
+        for trigger in _listed(value):
+            cells = Trigger.from_json(trigger) if is_exported and _is_a_trigger(trigger) else trigger
             try:
-                usable += checked({"triggers": [trigger]}, self._config)["triggers"]
+                usable += checked({"triggers": [cells]}, self._config, seek_secrets=False)["triggers"]
             except RejectionError as error:
                 notes.append(f"{error.reason}. It is imported without that trigger")
         return list(dict.fromkeys(usable))
@@ -127,3 +148,21 @@ class Admission:
             card.pinned, card.tier = False, "warm"
             reason = f"a pin is at most {self._config.pin_length} characters, so {card.id} is imported unpinned"
             self._notes.append(entry.problem(f"{reason}; distil it, and pin that"))
+
+
+def _is_exported(entry: Entry) -> bool:
+    return entry.fields.keys() >= _OF_AN_EXPORT and not entry.row
+
+
+def _refuse_secrets(given: Json, find: Callable[[str], str]) -> None:
+    for name, value in given.items():
+        if value:
+            refuse_secret(name, value, find)
+
+
+def _listed(value: object) -> list[object]:
+    return value[:MAX_ITEMS] if isinstance(value, list) else [value]
+
+
+def _is_a_trigger(cells: object) -> TypeGuard[dict[str, str]]:
+    return isinstance(cells, dict) and all(isinstance(cells.get(name, ""), str) for name in Trigger._fields)

@@ -18,8 +18,10 @@ from recall.memory.store.sqlite import SqliteStore
 from recall.memory.store.sqlite_schema import MIGRATIONS
 from recall.memory.transfer.sources import OWN_TABLES
 from recall.memory.transfer.sqlite_files import is_sqlite, private_copy, reading, replacing, table_names
+from recall.memory.write.fields import secret_warning
 from recall.problems import RecallError
 from recall.project.config import load_config
+from recall.project.files import write_atomically
 from recall.project.homes import Project
 
 _MEMORIES = EVERYTHING._replace(tiers=TIERS)
@@ -70,9 +72,15 @@ def restore(project: Project, path: str, wait: float = WAIT_SECONDS) -> Restored
             raise RecallError(f"{path} {fault}, so nothing was changed; use another backup")
         SqliteStore(copy).close()  # Processes that have the store open expect today's schema.
         replaced = _replace(project, location.own_file, copy, wait)
-    with closing(SqliteStore(location.own_file, wait)) as store, store.transaction():
-        triggers.publish(store, location.triggers_file)
+    with closing(SqliteStore(location.own_file, wait)) as store:
+        triggers.mend(store, location.triggers_file)
         return Restored(location.own_file, store.count(_MEMORIES), replaced)
+
+
+def secret_warnings(file: str) -> list[str]:
+    """A restored store is kept whole, so the cards that now look secret are named."""
+    with closing(SqliteStore(file)) as store:
+        return list(filter(None, map(secret_warning, store.each_card(EVERYTHING))))
 
 
 def _replace(project: Project, file: str, backup: str, wait: float) -> str:
@@ -98,6 +106,7 @@ def _overwrite(file: str, backup: str, wait: float, when_locked: Callable[[], No
             raise StoreError(f"{file} is locked by another writer; nothing changed, try again")
         if status == sqlite3.SQLITE_OK and waiting:
             waiting.pop()()
+            write_atomically(Location(file).triggers_file, b"", 0o600)  # So hooks look again, even if this is killed.
 
     try:
         with closing(sqlite3.connect(backup)) as source, closing(sqlite3.connect(file, timeout=0)) as target:

@@ -7,7 +7,7 @@ from itertools import islice
 from tempfile import TemporaryDirectory
 
 from recall.memory.card import GLOBAL, Card, now
-from recall.memory.handle import Memory, open_memory
+from recall.memory.handle import Memory, open_memory, own_store
 from recall.memory.location import locate
 from recall.memory.store.base import Record, Store, StoreError
 from recall.memory.store.sqlite import SqliteStore
@@ -16,6 +16,7 @@ from recall.memory.transfer.admission import Admission
 from recall.memory.transfer.batches import Batches, Imported
 from recall.memory.transfer.entry import Entry
 from recall.memory.transfer.sources import JSON_LINES, Source
+from recall.memory.write.fields import secret_in
 from recall.problems import Problem, RecallError
 from recall.project.config import load_config
 from recall.project.homes import Project
@@ -32,7 +33,7 @@ def import_sources(
     advance: Callable[[int], None] = lambda _: None,
 ) -> Imported:
     """`project` takes every memory that is not global. `advance` is told how many entries each batch had."""
-    with records.own_store(memory) as own:
+    with own_store(memory) as own:
         run = _Import(memory, own, project, dry_run)
         for source in sources:
             entries = source.entries(memory.keys[0])
@@ -76,6 +77,8 @@ class _Import:
             try:
                 if "record" in entry.fields and "content" not in entry.fields:
                     self.report.records += records.add_record(self._memory, self._own, entry.fields, self._dry_run)
+                    if kind := secret_in(entry.fields):
+                        self.report.notes.append(entry.problem(f"the record holds what looks like {kind}, and is kept"))
                 else:
                     self._take_categories(entry)
                     yield entry, self._admission.card(entry)

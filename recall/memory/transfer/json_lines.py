@@ -1,17 +1,20 @@
 """Reads JSON Lines as a stream, in whatever encoding a shell or an editor left them."""
 
+import codecs
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO
 
 from recall.memory.transfer.entry import Entry
 from recall.problems import Problem, RecallError
-from recall.project.files import MEGABYTE, decode
+from recall.project.files import MEGABYTE, encoding_of
 
 MAX_LINE_LENGTH = 32 * MEGABYTE
+_BLOCK = MEGABYTE
 _LINES_TRIED = 1000
 _VALUE_START = re.compile(r"[^][,\s]")
 _PARSER = json.JSONDecoder(strict=False)
@@ -70,20 +73,29 @@ def _rest_of_document(name: str, first: str, number: int, lines: Iterator[tuple[
 
 
 def _lines(name: str, file: BinaryIO) -> Iterator[str]:
-    buffered = io.BufferedReader(file)  # type: ignore[type-var]
+    """The first block that is not plain ASCII tells the encoding, since those before it read alike in any."""
+    while block := file.read(_BLOCK) + file.readline(MAX_LINE_LENGTH):
+        if not block.isascii() or b"\0" in block:
+            break
+        yield from _split(name, [block.decode()])
+    rest = chain([block], iter(partial(file.read, _BLOCK), b""))
     try:
-        encoding = decode(buffered.peek(4096)[:4096]).encoding
-    except RecallError as error:
-        raise RecallError(f"{name} is neither JSON Lines nor a store that recall knows; check the path") from error
-    is_wide = encoding.startswith(("utf-16", "utf-32"))
-    # Latin-1 passes each byte through, so that each line can be decoded by itself.
-    text = io.TextIOWrapper(buffered, encoding if is_wide else "latin-1", errors="replace")
-    while line := text.readline(MAX_LINE_LENGTH):
-        if len(line) == MAX_LINE_LENGTH:
+        yield from _split(name, codecs.iterdecode(rest, encoding_of(block)))
+    except UnicodeError as error:
+        remedy = "check the path, or if it is text, save all of it as UTF-8"
+        raise RecallError(f"{name} is neither JSON Lines nor a store that recall knows; {remedy}") from error
+
+
+def _split(name: str, pieces: Iterable[str]) -> Iterator[str]:
+    newlines, unfinished = io.IncrementalNewlineDecoder(None, translate=True), ""
+    for piece in pieces:
+        *lines, unfinished = (unfinished + newlines.decode(piece)).split("\n")
+        if any(len(line) >= MAX_LINE_LENGTH for line in (*lines, unfinished)):
             raise RecallError(f"{name} has a line of over {MAX_LINE_LENGTH // MEGABYTE} MB; put one memory on a line")
-        line = line.strip("\0\x1a\n")
-        yield (line if is_wide or line.isascii() else _decoded(line)).strip().lstrip("\ufeff")
+        yield from map(_trimmed, lines)
+    if unfinished:
+        yield _trimmed(unfinished)
 
 
-def _decoded(line: str) -> str:
-    return decode(line.replace("\0", "").encode("latin-1")).text
+def _trimmed(line: str) -> str:
+    return line.strip("\0\x1a").strip().lstrip("\ufeff")

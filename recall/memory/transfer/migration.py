@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from recall.memory import changes
@@ -17,6 +17,7 @@ from recall.memory.store.base import Store, StoreError
 from recall.memory.store.selection import EVERYTHING, Selection
 from recall.memory.store.sqlite import SqliteStore
 from recall.memory.team.local_copy import SHARED_RECORDS
+from recall.memory.write.fields import secret_warning
 
 if TYPE_CHECKING:
     from recall.memory.team.store import TeamStore
@@ -36,6 +37,8 @@ class Migration:
     already_there: int = 0
     gone_from_server: int = 0
     """Not sent again; or, on the way back, archived."""
+    warnings: list[str] = field(default_factory=list)
+    """Of copied cards that now look secret."""
 
     def to_json(self) -> Json:
         projects = {key or "global": count for key, count in sorted(self.copied.items())}
@@ -54,14 +57,20 @@ def migrate(memory: Memory, *, to_server: bool, project: str | None = None, dry_
         done, withheld = Migration(reader.place, held.place), team.server.withheld_ids() if to_server else set()
         for page in _pages(reader.each_card(selection)):
             with target.writing():
-                for card in _news(page, held, withheld, done):
-                    if not dry_run:
-                        target.store.put(card)
+                known = {card.id: card for card in held.cards(EVERYTHING._replace(ids=[card.id for card in page]))}
+                news = list(_news(page, known, withheld, done))
+                if not dry_run:
+                    held.add_all([card for card in news if card.id not in known])
+                    for card in news:
+                        if card.id in known:
+                            held.put(card)
         if not to_server:
             done.gone_from_server = _archive_deleted(own, team.server.deleted_ids(), selection, dry_run)
         if not dry_run:
             _copy_records(reader, held, selection)
             _copy_vectors(reader, held, selection)
+            if to_server and done.copied:
+                team.server.analyse()
             team.catch_up()
         return done
 
@@ -71,8 +80,7 @@ def _pages(cards: Iterator[Card]) -> Iterator[list[Card]]:
         yield page
 
 
-def _news(page: list[Card], target: Store, withheld: set[str], done: Migration) -> Iterator[Card]:
-    held = {card.id: card for card in target.cards(EVERYTHING._replace(ids=[card.id for card in page]))}
+def _news(page: list[Card], held: dict[str, Card], withheld: set[str], done: Migration) -> Iterator[Card]:
     for card in page:
         if card.id in withheld:
             done.gone_from_server += 1
@@ -81,6 +89,8 @@ def _news(page: list[Card], target: Store, withheld: set[str], done: Migration) 
         else:
             done.copied[card.project] += 1
             done.personal += card.personal
+            if warning := secret_warning(card):
+                done.warnings.append(warning)
             yield card
 
 
@@ -110,8 +120,8 @@ def _copy_vectors(source: Store, target: Store, selection: Selection) -> None:
     last = 0
     while page := source.run(f"{sql} AND serial > ? ORDER BY serial LIMIT {_PAGE}", [*parameters, last]):
         with target.transaction():
-            for _, model, id, content, vector in page:
-                target.put_vectors(model, [(id, content, vector)])
+            for model, vectors in groupby(page, key=lambda row: row[1]):
+                target.put_vectors(model, [row[2:] for row in vectors])
         last = page[-1][0]
 
 

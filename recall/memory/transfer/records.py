@@ -1,30 +1,19 @@
 """What a store holds besides cards: categories, the names of projects, and the notebook."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
 
 from recall.memory import categories
 from recall.memory.card import Json
-from recall.memory.handle import Memory
-from recall.memory.store.base import Record, Store
-from recall.memory.store.sqlite import SqliteStore
+from recall.memory.handle import Memory, own_store
+from recall.memory.store.base import UPKEEP, Record, Store
 from recall.memory.transfer.values import moment, refuse_secret
 from recall.problems import RecallError
+from recall.text.secrets import find_token
 
 IMPORTED = "imported store"
-_OF_THIS_MACHINE = ("retrieval", IMPORTED)
+_OF_THIS_MACHINE = ("retrieval", IMPORTED, UPKEEP)
 _WITH_THE_CARDS = "project"
 _SHAPE = {"record": str, "project": str, "id": str, "label": str, "time": str, "data": dict}
-
-
-@contextmanager
-def own_store(memory: Memory) -> Iterator[Store]:
-    """The notebook is on this machine, even where the cards are on a server."""
-    if memory.location.url:
-        with closing(SqliteStore(memory.location.own_file)) as store:
-            yield store
-    else:
-        yield memory.store
 
 
 def record_lines(memory: Memory, keys: Sequence[str] | None) -> Iterator[Json]:
@@ -43,7 +32,7 @@ def add_record(memory: Memory, own: Store, line: Json, dry_run: bool) -> bool:
     record = Record(*(line[name] for name in _SHAPE))._replace(time=moment("time", line["time"]))
     if record.kind in (*_OF_THIS_MACHINE, "category") or not "".join(record[:4]).isprintable():
         raise RecallError("an export holds no such record; remove the line")
-    refuse_secret("the record", line)
+    refuse_secret("the record", line, find_token)
     store = memory.store if record.kind == _WITH_THE_CARDS else own
     is_new = not store.records(record.kind, [record.project], record.id)
     if is_new and not dry_run:
@@ -62,7 +51,7 @@ def add_categories(store: Store, definitions: object, dry_run: bool) -> None:
     described = {data["name"] for data in defined_categories(store) if not _is_blank(data)}
     for data in definitions:
         if data["name"] not in described and not dry_run:
-            categories.define(store, **data)
+            categories.define(store, data["name"], find_token, **{key: data[key] for key in data.keys() - {"name"}})
 
 
 def _is_blank(data: Json) -> bool:

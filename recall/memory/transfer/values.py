@@ -8,49 +8,43 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from recall.memory.card import HISTORY_LENGTH, KNOWLEDGE, STATUSES, Json, time_text
-from recall.memory.write.fields import MAX_LIST_LENGTH, RejectionError, checked
+from recall.memory.card import HISTORY_LENGTH, KNOWLEDGE, STATUSES, TRAITS, Json, time_text
+from recall.memory.write.fields import MAX_LIST_LENGTH, RejectionError, checked, secret_in
 from recall.project.config import Config
 from recall.text.secrets import find_secret
 
-LINKS = ("related_to", "conflicts_with", "supersedes")
+LINKS = [name for name, traits in TRAITS.items() if traits.form == "ids"]
 MAX_ITEMS = 10_000
-_LISTS = ("tags", "evidence", "caveats")
+_LISTS = [name for name, traits in TRAITS.items() if traits.form in ("words", "texts")]
 _MILLISECONDS_FROM = 1e11
 """As seconds this is the year 5138, and as milliseconds 1973."""
 
 
 def checked_value(name: str, value: object, config: Config) -> Any:
-    """Raises RejectionError."""
+    """Its form alone, as `Admission` looks for secrets. Raises RejectionError."""
     if name == "tags" and isinstance(value, list) and len(value) < 10 and all(isinstance(tag, str) for tag in value):
         return list(_checked_once(name, tuple(value), config))
     if isinstance(value, list) and name in _LISTS:
         # Merging makes longer lists than one save may give.
         parts = (value[start : start + MAX_LIST_LENGTH] for start in range(0, _length(name, value), MAX_LIST_LENGTH))
-        return list(dict.fromkeys(item for part in parts for item in checked({name: part}, config)[name]))
+        return list(dict.fromkeys(item for part in parts for item in _checked(name, part, config)))
     if name in _READERS:
         return _READERS[name](name, value)
     if name == "tier" and value == KNOWLEDGE:
         return value
-    if name in ("pinned", "personal") and isinstance(value, str):
+    if TRAITS[name].form == "switch" and isinstance(value, str):
         value = {"true": True, "false": False}.get(value.lower(), value)
     if name not in _LISTS and isinstance(value, str | int | float):
         return _checked_once(name, value, config)
-    return checked({name: value}, config)[name]
+    return _checked(name, value, config)
 
 
-def secret_in(value: object) -> str:
-    """`find_secret` for any JSON value. Text is looked at as it is, and a key together with its value."""
-    if isinstance(value, dict):
-        pairs = (f"{key}: {item}" if isinstance(item, str) else [key, item] for key, item in value.items())
-        return secret_in(list(pairs))
-    if isinstance(value, list):
-        return next(filter(None, map(secret_in, value)), "")
-    return find_secret(value) if isinstance(value, str) else ""
+def _checked(name: str, value: object, config: Config) -> Any:
+    return checked({name: value}, config, seek_secrets=False)[name]
 
 
-def refuse_secret(name: str, value: object) -> None:
-    if kind := secret_in(value):
+def refuse_secret(name: str, value: object, find: Callable[[str], str] = find_secret) -> None:
+    if kind := secret_in(value, find):
         raise RejectionError(f"{name} holds what looks like {kind}", "Take the secret out, and import again.")
 
 
@@ -68,20 +62,13 @@ def moment(name: str, value: object) -> str:
 @lru_cache(maxsize=1024, typed=True)
 def _checked_once(name: str, value: object, config: Config) -> Any:
     """Most values, such as the project and the category, are the same on line after line."""
-    return checked({name: value}, config)[name]
+    return _checked(name, value, config)
 
 
 def _label(name: str, value: object) -> str:
     if type(value) not in (str, int) or not (text := str(value).strip()).isprintable() or len(text) > 1000:
         raise RejectionError(f"{name} is not a short line of text", "Give one, or leave it out.")
-    if _is_secret(text):
-        refuse_secret(name, text)
     return text
-
-
-@lru_cache(maxsize=64)
-def _is_secret(label: str) -> bool:
-    return not re.fullmatch(r"m[a-z2-7]{12}", label) and bool(find_secret(label))
 
 
 def _id(name: str, value: object) -> str:
@@ -115,7 +102,6 @@ def _count(name: str, value: object) -> int:
 def _history(name: str, value: object) -> list[Json]:
     if not isinstance(value, list) or not all(map(_is_a_change, value)):
         raise RejectionError(f"{name} is not a list of {{at, op, by, was}}", "Leave it as it was exported, or out.")
-    refuse_secret(name, value)
     cleaned = json.dumps(value[-HISTORY_LENGTH:], ensure_ascii=False).encode(errors="replace")
     return list(json.loads(cleaned))
 
@@ -127,12 +113,13 @@ def _is_a_change(entry: object) -> bool:
     return all(isinstance(text, str) for text in texts) and was.get("status", "active") in STATUSES
 
 
-_READERS: dict[str, Callable[[str, object], object]] = {
-    **dict.fromkeys(("id", "superseded_by"), _id),
-    **dict.fromkeys(LINKS, _list_of(_id)),
-    **dict.fromkeys(("author", "source_hash"), _label),
-    **dict.fromkeys(("created_at", "updated_at", "last_confirmed", "last_used"), moment),
-    **dict.fromkeys(("uses", "source_line"), _count),
-    "decision_ids": _list_of(_label),
+_OF_FORM: dict[str, Callable[[str, object], object]] = {
+    "id": _id,
+    "ids": _list_of(_id),
+    "name": _label,
+    "names": _list_of(_label),
+    "time": moment,
+    "count": _count,
     "history": _history,
 }
+_READERS = {name: _OF_FORM[traits.form] for name, traits in TRAITS.items() if traits.form in _OF_FORM}

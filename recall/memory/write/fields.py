@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from recall.matching.shell.programs import Programs, shared_programs
-from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS, Json, Trigger
+from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS, TRAITS, Card, Json, Trigger
 from recall.memory.categories import category_name
 from recall.problems import RecallError, did_you_mean
 from recall.project.config import Config
@@ -18,12 +18,11 @@ MAX_LABEL_LENGTH = 1000
 MAX_LONG_TEXT_LENGTH = 100_000
 MAX_LIST_LENGTH = 50
 SUMMARY_LENGTH = 160
-_LONG_TEXTS = ("details", "reasoning", "full_text", "evidence", "caveats")
 _CHOICES = {"memory_type": MEMORY_TYPES, "status": STATUSES, "tier": TIERS}
-_LABELS = (
-    "summary", "project", "source", "source_session", "source_path", "claim_key", "claim_value", "proposed_by",
-    "preference_key", "preference_evidence_type", "decision_id",
-)  # fmt: skip
+_LONGEST = {"text": MAX_LONG_TEXT_LENGTH, "texts": MAX_LONG_TEXT_LENGTH, "label": MAX_LABEL_LENGTH}
+_FORMS = {name: traits.form for name, traits in TRAITS.items() if traits.given}
+_FREE_TEXTS = [name for name, form in _FORMS.items() if form in ("content", "text", "texts", "words", "label")]
+_FORMS |= dict.fromkeys(("preference_evidence_type", "decision_id"), "label")  # These are weighed, and not stored.
 
 
 class RejectionError(RecallError):
@@ -32,18 +31,41 @@ class RejectionError(RecallError):
         self.reason, self.remedy = reason, remedy
 
 
-def checked(given: Mapping[str, object], config: Config) -> Json:
+def checked(given: Mapping[str, object], config: Config, *, seek_secrets: bool = True) -> Json:
     """The fields in the form that a card holds, without those that are None. Raises RejectionError."""
     present = {name: value for name, value in given.items() if value is not None}
     for name, value in present.items():
-        if name not in _READERS:
+        if name not in _FORMS:
             shown = "a field" if find_secret(name) else f"the field {name[:40]!r}"
-            raise RejectionError(f"{shown} is unknown", did_you_mean(name, list(_READERS)).capitalize())
-        _refuse_long_or_secret(name, list(_texts_in(value)), config)
-    fields = {name: _READERS[name](name, value) for name, value in present.items()}
+            raise RejectionError(f"{shown} is unknown", did_you_mean(name, list(_FORMS)).capitalize())
+        texts = list(_texts_in(value))
+        _refuse_long(name, texts, config)
+        if seek_secrets and (kind := find_secret("\n".join(map(_tidy, texts)))):
+            remedy = "Say where the secret is kept in place of its value, and save again."
+            raise RejectionError(f"{name} holds what looks like {kind}", remedy)
+    fields = {name: _READERS[_FORMS[name]](name, value) for name, value in present.items()}
     if fields.get("content") == "":
         raise RejectionError("the content is empty", "Say what should be remembered.")
     return fields | ({"triggers": _triggers(present["triggers"], config)} if "triggers" in present else {})
+
+
+def secret_in(value: object, find: Callable[[str], str] = find_secret) -> str:
+    """`find` for any JSON value. Text is looked at as it is, and a key together with its value."""
+    if isinstance(value, dict):
+        pairs = (f"{key}: {item}" if isinstance(item, str) else [key, item] for key, item in value.items())
+        return secret_in(list(pairs), find)
+    if isinstance(value, list):
+        return next(filter(None, (secret_in(item, find) for item in value)), "")
+    return find(_tidy(value)) if isinstance(value, str) else ""
+
+
+def secret_warning(card: Card) -> str:
+    """For a card that is kept although the gate would now refuse it."""
+    texts = [text for name in _FREE_TEXTS for text in _texts_in(getattr(card, name)) if text]
+    texts += [f"{card.claim_key}: {card.claim_value}", *(cell for trigger in card.triggers for cell in trigger)]
+    if kind := find_secret("\n\n".join(texts)) or secret_in([entry["was"] for entry in card.history]):
+        return f"{card.id} holds what looks like {kind}; if it is one, erase it with `recall memory delete {card.id}`"
+    return ""
 
 
 def first_sentence(content: str) -> str:
@@ -58,15 +80,11 @@ def refuse_secret_claim(key: str, value: str) -> None:
         raise RejectionError(f"the claim holds what looks like {kind}", "Say where it is kept in place of its value.")
 
 
-def _refuse_long_or_secret(name: str, texts: list[str], config: Config) -> None:
-    longest = MAX_LONG_TEXT_LENGTH if name in _LONG_TEXTS else MAX_LABEL_LENGTH * (1 if name in _LABELS else 10)
-    limit = config.card_length if name == "content" else longest
+def _refuse_long(name: str, texts: list[str], config: Config) -> None:
+    limit = config.card_length if name == "content" else _LONGEST.get(_FORMS[name], 10 * MAX_LABEL_LENGTH)
     if sum(map(len, texts)) > limit:
         remedy = "Shorten it or split it. For a whole document, use `recall kb ingest`."
         raise RejectionError(f"{name} is over the limit of {limit} characters", remedy)
-    if kind := find_secret("\n".join(map(_tidy, texts))):
-        remedy = "Say where the secret is kept in place of its value, and save again."
-        raise RejectionError(f"{name} holds what looks like {kind}", remedy)
 
 
 def _texts_in(value: object, depth: int = 0) -> Iterator[str]:
@@ -90,7 +108,7 @@ def _text(name: str, value: object) -> str:
 
 def _list(name: str, value: object) -> list[str]:
     if isinstance(value, str):
-        value = value.split(",") if name == "tags" else [value]
+        value = value.split(",") if _FORMS[name] == "words" else [value]
     if not isinstance(value, Sequence) or len(value) > MAX_LIST_LENGTH:
         raise RejectionError(f"{name} is not a short list", f"Give at most {MAX_LIST_LENGTH} strings.")
     return list(dict.fromkeys(filter(None, (_text(name, item) for item in value))))
@@ -152,12 +170,12 @@ def _trigger(item: object, programs: Programs) -> Trigger:
 
 
 _READERS: dict[str, Callable[[str, object], object]] = {
-    **dict.fromkeys(("content", "details", "reasoning", "full_text"), _text),
-    **dict.fromkeys(_LABELS, lambda name, value: one_line(_text(name, value))),
-    **dict.fromkeys(("tags", "evidence", "caveats", "related_to"), _list),
-    **dict.fromkeys(("importance", "confidence"), _share),
-    **dict.fromkeys(("pinned", "personal"), _switch),
-    **dict.fromkeys(_CHOICES, _choice),
+    **dict.fromkeys(("content", "text"), _text),
+    **dict.fromkeys(("words", "texts", "ids"), _list),
+    "label": lambda name, value: one_line(_text(name, value)),
+    "share": _share,
+    "switch": _switch,
+    "choice": _choice,
     "category": _category,
     "triggers": lambda _, value: value,
 }

@@ -1,14 +1,23 @@
-"""From checked fields to a card that is ready to store."""
+"""The gate that every new or changed card passes: what it may hold, what it contradicts, and what to warn of."""
 
 import os
+from dataclasses import replace
+from typing import Any
 
-from recall.memory import categories, pins
-from recall.memory.card import FIELD_NAMES, GLOBAL, Card, Json
+from recall.matching.rule import Rule
+from recall.memory import categories
+from recall.memory.card import FIELD_NAMES, GLOBAL, Card, Json, now
 from recall.memory.handle import Memory
 from recall.memory.provenance import MAX_FILE_BYTES, file_hash
 from recall.memory.store.base import StoreError
-from recall.memory.write.fields import RejectionError, first_sentence, refuse_secret_claim
+from recall.memory.store.selection import Selection
+from recall.memory.write.fields import RejectionError, first_sentence, refuse_secret_claim, secret_warning
+from recall.memory.write.neighbours import MOST_NEIGHBOURS, NeighbourSearch
 from recall.problems import RecallError
+from recall.sources.gate import warnings_for
+from recall.text.similarity import differences, word_overlap
+
+_MEANING = ("content", "project", "personal", "claim_key", "claim_value", "is_current")
 
 
 def draft(memory: Memory, fields: Json) -> Card:
@@ -26,16 +35,89 @@ def draft(memory: Memory, fields: Json) -> Card:
     card.tier = "hot" if card.pinned else card.tier
     card.source_path, card.source_hash = anchored(memory, card.source_path, card.project)
     check_whole(memory, card)
+    refuse_secret_claim(card.claim_key, card.claim_value)
     return card
+
+
+def rewrite(memory: Memory, card: Card, op: str, **changes: Any) -> Card:
+    """`Memory.revise` for a change to what a card says or where it holds. Raises RejectionError."""
+    changed = replace(card, **changes)
+    check_whole(memory, changed)
+    if (changed.claim_key, changed.claim_value) != (card.claim_key, card.claim_value):
+        refuse_secret_claim(changed.claim_key, changed.claim_value)
+    if changed.is_current and any(getattr(card, name) != getattr(changed, name) for name in _MEANING):
+        changes["conflicts_with"] = judge_conflicts(memory, changed)
+    return memory.revise(card, op, **changes)
+
+
+def judge_conflicts(memory: Memory, card: Card) -> list[str]:
+    """The card's `conflicts_with` as it now reads. Cards that name it, and no longer disagree, stop naming it."""
+    related = NeighbourSearch(memory, card, catch_up=False).neighbours()
+    rivals = [found.card.id for found in related if found.conflicts and not card.disputes(found.card)]
+    in_scope = memory.scope_of(card)
+    in_reach = set(memory.store.ids(in_scope._replace(has_conflicts=True)))
+    for other in memory.store.cards(Selection(has_conflicts=True)):
+        if card.id not in other.conflicts_with:
+            continue
+        is_in_reach = other.id in in_reach or card.project == GLOBAL
+        if other.id in rivals or (is_in_reach and _may_disagree(memory, card, other)):
+            rivals = [id for id in rivals if id != other.id]  # One link is enough for a pair.
+        else:
+            memory.revise(other, "agree", conflicts_with=[id for id in other.conflicts_with if id != card.id])
+    return rivals
+
+
+def _may_disagree(memory: Memory, one: Card, other: Card) -> bool:
+    is_close = word_overlap(one.content, other.content) >= memory.config.related_similarity
+    return is_close and differences(one.content, other.content).conflicts
+
+
+def confirmed(memory: Memory, card: Card, **more: object) -> Card:
+    """`changes.confirm`, for a caller that is already writing."""
+    changes: Json = {"last_confirmed": now(), "tier": "hot"}
+    if card.status in ("stale", "hypothesis"):
+        changes["status"] = "active"
+    if memory.as_of_now(card) is not card:
+        changes["source_hash"] = file_hash(memory.project.root, card.source_path)
+        changes["source_path"] = card.source_path if changes["source_hash"] else ""
+    return rewrite(memory, card, "confirm", **changes | more) if more else memory.revise(card, "confirm", **changes)
+
+
+def trigger_warnings(memory: Memory, card: Card) -> list[str]:
+    """What `recall lint` would say of each trigger."""
+    warnings = []
+    for trigger in card.triggers:
+        rule = Rule(kind=card.category, source="", rule=card.content, **trigger._asdict())
+        warnings += [f"the trigger `{trigger.pattern}`: {text}" for text in warnings_for(rule, memory.config.wrappers)]
+    return warnings
+
+
+def warnings_about(memory: Memory, card: Card) -> list[str]:
+    """What to tell whoever has just changed the card."""
+    if not card.is_current:
+        return []
+    rivals = memory.store.cards(Selection(ids=card.conflicts_with))
+    if card.claim_key:
+        rivals += filter(card.disputes, memory.store.cards(memory.scope_of(card)._replace(claim_key=card.claim_key)))
+    warnings = [*trigger_warnings(memory, card), secret_warning(card)]
+    if rivals:
+        ids = ", ".join(rival.id for rival in rivals[:MOST_NEIGHBOURS])
+        warnings.append(f"{card.id} may contradict {ids}; supersede one, or settle the conflict by keeping both")
+    return list(filter(None, warnings))
 
 
 def check_whole(memory: Memory, card: Card) -> None:
     """What no single field can show."""
     if bool(card.claim_key) != bool(card.claim_value):
         raise RejectionError("a claim needs both a key and a value", "Give claim_key and claim_value, or neither.")
-    refuse_secret_claim(card.claim_key, card.claim_value)
     if card.pinned:
-        pins.check_length(memory, card.content)
+        check_length(memory, card.content)
+
+
+def check_length(memory: Memory, content: str) -> None:
+    if len(content) > (limit := memory.config.pin_length):
+        reason = f"a pin is at most {limit} characters, and this is {len(content)}"
+        raise RejectionError(reason, "Distil it to one directive and pin that; keep the rest as an ordinary card.")
 
 
 def project_key(memory: Memory, name: str | None) -> str:

@@ -15,13 +15,14 @@ _CANDIDATES = 10
 class NeighbourSearch:
     """Making one embeds the card, which is slow. Asking it is quick, and is done under the write lock."""
 
-    def __init__(self, memory: Memory, card: Card) -> None:
+    def __init__(self, memory: Memory, card: Card, *, catch_up: bool = True) -> None:
         self.card, self._memory, self._embedder = card, memory, memory.embedder()
         self._scope = memory.scope_of(card)
         if self._embedder:
             from recall.memory.retrieval import vectors
 
-            vectors.embed_missing(memory.store, self._embedder, memory.catch_up_seconds)
+            if catch_up:
+                vectors.embed_missing(memory.store, self._embedder, memory.catch_up_seconds)
             self._vector = self._embedder.embed([card.content])[0]
 
     def neighbours(self) -> list[Neighbour]:
@@ -34,7 +35,9 @@ class NeighbourSearch:
             candidates += store.cards(self._scope._replace(claim_key=card.claim_key))
         # The model takes "use pnpm" and "use yarn" for different subjects, which the words around them belie.
         scored = {
-            old.id: (old, max(cosines.get(old.id, 0), word_overlap(old.content, card.content))) for old in candidates
+            old.id: (old, max(cosines.get(old.id, 0), word_overlap(old.content, card.content)))
+            for old in candidates
+            if old.id != card.id
         }
         close = [
             pair

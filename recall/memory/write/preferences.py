@@ -1,13 +1,10 @@
 """A preference is active when the user has declared it, or has shown it in two separate decisions."""
 
-from dataclasses import replace
-
-from recall.memory import changes
 from recall.memory.card import Card, Json
 from recall.memory.handle import Memory
 from recall.memory.write.answers import Answer
 from recall.memory.write.fields import RejectionError
-from recall.memory.write.gate import check_whole
+from recall.memory.write.gate import confirmed, rewrite
 from recall.problems import did_you_mean
 from recall.text.similarity import differences, word_overlap
 
@@ -48,14 +45,13 @@ def reinforce(memory: Memory, card: Card) -> Answer | None:
     # Words alone cannot tell a rewording from a change of mind, so the latest ones stand until it is active.
     if old.status == "hypothesis":
         added |= {"content": card.content, "summary": card.summary, "pinned": card.pinned or old.pinned}
-        check_whole(memory, replace(old, **added))
     if card.decision_ids and old.status == "hypothesis" and len(decisions) < DECISIONS_NEEDED:
         advice = "It stays a hypothesis until another decision, with another id, shows the same."
-        return Answer("updated_existing", advice, memory.revise(old, "evidence", **added))
+        return Answer("updated_existing", advice, rewrite(memory, old, "evidence", **added))
     advice = "None: the preference is active."
     if differences(added.get("content", old.content), card.content).conflicts:
         advice = f"It counted as evidence for “{old.summary}”. If it says otherwise, supersede {old.id}."
-    return Answer("updated_existing", advice, changes.confirmed(memory, old, **added))
+    return Answer("updated_existing", advice, confirmed(memory, old, **added))
 
 
 def _contradicts(old: Card, new: Card) -> bool:

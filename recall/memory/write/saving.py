@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from recall.memory import categories, changes, projects
+from recall.memory import categories, projects
 from recall.memory.card import GLOBAL, Card, Json
 from recall.memory.handle import Memory
 from recall.memory.store.rows import fingerprint
 from recall.memory.write import preferences
 from recall.memory.write.answers import Answer, Neighbour
 from recall.memory.write.fields import RejectionError, checked
-from recall.memory.write.gate import check_whole, draft
+from recall.memory.write.gate import confirmed, draft, trigger_warnings
 from recall.memory.write.neighbours import NeighbourSearch
 from recall.memory.write.transient import why_temporary
 
@@ -30,9 +30,10 @@ def save(memory: Memory, given: Mapping[str, object], *, needs_evidence: bool = 
             return refusal
         likeness = NeighbourSearch(memory, card)  # The slow part, so it comes before the lock.
         with memory.writing():
-            return preferences.reinforce(memory, card) or _confirm_twin(memory, card, fields) or add(memory, likeness)
+            answer = preferences.reinforce(memory, card) or _confirm_twin(memory, card, fields) or add(memory, likeness)
     except RejectionError as error:
         return rejected(error)
+    return answer._replace(warnings=[*answer.warnings, *trigger_warnings(memory, card)])
 
 
 def rejected(error: RejectionError) -> Answer:
@@ -75,10 +76,10 @@ def _confirm_twin(memory: Memory, card: Card, fields: Json) -> Answer | None:
         added["status"] = card.status
     added |= {name: fields[name] for name in ("importance", "confidence") if name in fields}
     if twin.details and card.details not in twin.details:
-        added |= checked({"details": f"{twin.details}\n\n{card.details}"}, memory.config)
-    confirmed = changes.confirmed(memory, twin, **added)
-    check_whole(memory, confirmed)
-    return Answer("updated_existing", "None: this was known already, and is now confirmed.", confirmed)
+        added |= checked({"details": f"{twin.details}\n\n{card.details}"}, memory.config, seek_secrets=False)
+    return Answer(
+        "updated_existing", "None: this was known already, and is now confirmed.", confirmed(memory, twin, **added)
+    )
 
 
 _FILLED_IN = ("details", "pinned", "claim_key", "claim_value", "preference_key")
@@ -96,4 +97,8 @@ def _advice(card: Card, related: Sequence[Neighbour]) -> str:
         return f"It is close to {related[0].card.id}. If they say the same, merge {card.id} into it; else do nothing."
     if card.status == "hypothesis":
         return "It is a hypothesis. Confirm it, or save further evidence, when you know more."
+    if card.memory_type == "correction" and not (card.triggers or card.pinned):
+        return (
+            f"If a command, file or piece of code should bring this correction back, edit {card.id} to add a trigger."
+        )
     return "None."

@@ -21,8 +21,13 @@ STEP = r"(?:check|look|see|try|run|read|open|fix|update|edit)\b"
 CHECKS = r"(?:(?:all|the|\d+|unit|integration|e2e) )*(?:tests?|test suite|build|ci|lint|checks|it|everything)"
 OUTCOME = r"(?:pass(?:es|ing|ed)?|fail(?:s|ing|ed)?|green|red|work(?:s|ing)|running|broken|fixed|succeeded|done)"
 DRAFT = (
-    r"^(?:[\[(](?:draft|wip|temp|tmp)[\])]|(?:(?:rough )?draft|wip|scratch note|temp(?:orary)? note)(?:[:,]| [-–—] |$))"
-    r"|[\[(](?:draft|wip)[\])]$|^this is (?:just |only )?a (?:rough )?(?:draft|temporary note)(?:$|[.,:;])"
+    r"^(?:[\[(](?:draft|wip|temp|tmp)[\])](?! (?:in|is|marks|means|prefix\w*|tags?|labels?|titles?)\b)"
+    r"|(?:(?:rough )?draft|wip|scratch note|temp(?:orary)? note)"
+    r"(?::|, (?:please|do not|don't|ignore|will)\b| [-–—] |$))"
+    # After a word such as "with", the mark is what the note is about.
+    r"|^(?!.*\b(?:with|as|by|is|are|in|to|and|or|add|use|says?) \W\w+\W$)"
+    r"(?!.*\b(?:prefix|suffix|tag|label|mark|title)\w*\b).*[\[(](?:draft|wip)[\])]$"
+    r"|^this is (?:just |only )?a (?:rough )?(?:draft|temporary note)(?:$|[.,:;])"
     r"|^(?:todo(?: later)?|tbd|placeholder|lorem ipsum.*)$"
 )
 DURABLE = (

@@ -7,6 +7,7 @@ from recall.memory import Memory, changes, conflicts, pins, tiers
 from recall.memory.card import MEMORY_TYPES, Card, Json, Trigger
 from recall.memory.categories import built_in
 from recall.memory.write import saving
+from recall.memory.write.gate import warnings_about
 from recall.problems import RecallError, did_you_mean
 from recall.server import views
 from recall.server.session import Session
@@ -60,6 +61,7 @@ def memory_store(session: Session, content: str, **fields: object) -> Json:
 
 @tool(
     "Replace a card that is no longer true. The new one keeps its category, tags, pin and triggers.",
+    destructive=True,
     old_id=text(),
     new_content=text(),
 )
@@ -72,12 +74,13 @@ def memory_supersede(session: Session, old_id: str, new_content: str, **fields: 
             new = changes.supersede_by(memory, old.id, twin.id)
         else:
             new = changes.supersede(memory, old.id, {**fields, "content": new_content})
-    return views.changed("supersede", new) | {"old_id": old.id}
+        return _changed(memory, "supersede", new) | {"old_id": old.id}
 
 
 @tool(
     "Change a card. edit: give any of memory_store's fields. confirm: it is still true. merge: fold other_ids into "
     "id. supersede: id replaces other_ids. keep_both: id and other_ids do not conflict.",
+    destructive=True,
     id=text(),
     op=one_of(_OPS),
     other_ids=texts(),
@@ -94,7 +97,7 @@ def memory_update(session: Session, id: str, op: str, other_ids: Sequence[str] =
             _ON_ONE_CARD[op](memory, id)
         for other in dict.fromkeys(other_ids):
             _join(memory, op, id, other)
-        return views.changed(op, memory.card(id))
+        return _changed(memory, op, memory.card(id))
 
 
 @tool("List pairs of cards that disagree. Settle each with memory_update.", read_only=True, project=text())
@@ -116,10 +119,15 @@ def memory_pin(session: Session, id: str) -> Json:
         return views.changed("pin", pins.pin(memory, id)) | {"warnings": _pin_advice(memory)}
 
 
-@tool("Make a pin an ordinary card.", id=text())
+@tool("Make a pin an ordinary card.", destructive=True, id=text())
 def memory_unpin(session: Session, id: str) -> Json:
     with session.memory() as memory:
         return views.changed("unpin", pins.unpin(memory, id))
+
+
+def _changed(memory: Memory, op: str, card: Card) -> Json:
+    warnings = warnings_about(memory, card)
+    return views.changed(op, card) | ({"warnings": warnings} if warnings else {})
 
 
 def _check_update(op: str, other_ids: Sequence[str], fields: Json) -> None:

@@ -84,9 +84,11 @@ def test_it_says_what_it_skipped(world, memory):
 def test_with_inside_an_ignored_path_is_not_read_even_by_name(world, memory):
     for name in (".gitignore", "private/deep/a.md", ".github/b.md"):
         write(world.project / name, "private/")
-    for path in ("private", "private/deep/a.md", ".git/config"):
+    for path in ("private", "private/deep/a.md"):
         report = ingest(memory, path, inside=str(world.project))
         assert (report.files, list(reasons(report))) == ([], [path])
+    with pytest.raises(RecallError, match="outside"):
+        ingest(memory, ".git/config", inside=str(world.project))
     assert ingest(memory, ".github", inside=str(world.project)).files == [".github/b.md"]
 
 

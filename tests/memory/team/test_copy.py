@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from recall.hosts.launch import this_install
-from recall.memory import Card, changes
+from recall.memory import Card, changes, team_upkeep
 from recall.memory.card import now
 from recall.memory.location import Location
 from recall.memory.team import local_copy, refresh
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.postgres_only
 AS_A_HOOK = """
 import sys
 sys.path += sys.argv[2:]
-from recall.project.homes import find_project
+from recall.hosts import find_project
 from recall.memory.team.refresh import refresh_soon
 refresh_soon(find_project(), sys.argv[1])
 print("subprocess" in sys.modules, "psycopg" in sys.modules)
@@ -72,7 +72,7 @@ def test_the_password_is_no_argument_of_the_refresh(memory, monkeypatch):
 
 def test_a_failed_refresh_is_on_record_until_one_succeeds(memory, postgres):
     with postgres.down():
-        refresh.refresh(memory.project.root)
+        team_upkeep.refresh(memory.project.root)
     assert "cannot be reached" in refresh.last_failure(memory.location.file_for_hooks)
     memory.store.refresh()
     assert refresh.last_failure(memory.location.file_for_hooks) == ""

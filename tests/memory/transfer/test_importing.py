@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -158,3 +159,12 @@ VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(s
 def test_any_value_is_taken_or_rejected(memory, name, value):
     report = import_lines(memory, {"content": "Words.", name: value})
     assert report.imported + report.already_there + report.updated + len(report.rejected) == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "cp932"])
+def test_the_encoding_is_told_by_text_that_comes_late(memory, monkeypatch, encoding):
+    monkeypatch.setattr(json_lines, "_BLOCK", 20)
+    late = "デプロイは金曜日には行わないでください。" if encoding == "cp932" else "Le café est fermé l'été, déjà."
+    lines = f'{{"content": "Deploy with make ship."}}\r\n{{"content": "{late}"}}\r\n'
+    imported(memory, write(Path("late.jsonl"), lines.encode(encoding)))
+    assert list(by_content(memory)) == ["Deploy with make ship.", late]
