@@ -5,11 +5,12 @@ from itertools import count, takewhile
 from typing import Any
 
 from recall.matching.trigger import Trigger
-from recall.memory import Card, Memory, browse, changes, pins
+from recall.memory import Card, Memory, browse, changes, erasing, pins
 from recall.memory.categories import categories
 from recall.memory.conflicts import conflicts
 from recall.problems import RecallError
 from recall.ui.pages.triggers import flaws, with_fitting_on
+from recall.ui.rendering import counted
 from recall.ui.visit import Caution, Done, Page, Remedy, Visit, changed_meanwhile
 
 _CHANGES: dict[str, tuple[Callable[[Memory, str], Card], str]] = {
@@ -20,7 +21,15 @@ _CHANGES: dict[str, tuple[Callable[[Memory, str], Card], str]] = {
     "archive": (changes.archive, "Archived. It can be restored."),
     "restore": (changes.restore, "Restored."),
 }
-_PAST = {"edit": "edited", "pin": "pinned", "unpin": "unpinned", "confirm": "confirmed", "keep both": "kept both"}
+_PAST = {
+    "edit": "edited",
+    "pin": "pinned",
+    "unpin": "unpinned",
+    "confirm": "confirmed",
+    "keep both": "kept both",
+    "agree": "no longer in conflict",
+    "evidence": "given more evidence",
+}
 _FIELD_WORDS = {"content": "text", "memory_type": "type", "source_path": "file", "claim_key": "claim"}
 _LINKS = ("supersedes", "superseded_by", "conflicts_with", "related_to")
 """Lists of ids, which the links below the history say better."""
@@ -76,13 +85,15 @@ def merge(visit: Visit) -> Done:
 def delete(visit: Visit) -> Done:
     with visit.memory() as memory:
         family = browse.lineage(memory, memory.card(visit["id"]))
-        changes.delete(memory, visit["id"])
+        erased = erasing.erase(memory, visit["id"])
         left = [member for member in family if memory.store.get(member.id)]
     cautions = [
         Caution(f"Another version is still on record: “{it.summary}”", Remedy("Open it", f"/memories/card?id={it.id}"))
         for it in left
     ]
-    return Done("Deleted, with its history. Backups and exports that you made still hold it.", "/memories", cautions)
+    also = f" and {counted(len(erased.also), 'earlier version')} with the same text" if erased.also else ""
+    message = f"Deleted, with its history{also}. Backups, exports and the audit log are as they were."
+    return Done(message, "/memories", cautions)
 
 
 def _triggers(visit: Visit, card: Card) -> Iterator[dict[str, str]]:
