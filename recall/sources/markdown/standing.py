@@ -17,7 +17,7 @@ from recall.sources.markdown.memories import memory_entries
 from recall.sources.markdown.outline import Block, Section, outline, without_middle
 from recall.text.secrets import redact
 
-_LONGEST, _LONGEST_CODE, _LONGEST_LEAD, _SEARCHED_FOR_SECRETS = 1500, 500, 200, 20_000
+_LONGEST, _LONGEST_CODE, _LONGEST_LEAD, _SEARCHED_FOR_SECRETS = 1500, 500, 300, 20_000
 _SHORTEST = 6
 _ORDER = re.compile(r"\b(never|always|must|do not|don['’]t|avoid|no|only|prefer|use|before)\b", re.I)
 _BAN = re.compile(r"\b(never|not|don['’]ts?|avoid|forbidden|banned)\b", re.I)
@@ -81,12 +81,13 @@ def _bans(lead: str) -> bool:
 
 def _shown(own: str, leads: Sequence[str]) -> str:
     *leads, own = (redact(plain(text[:_SEARCHED_FOR_SECRETS])) for text in (*leads, own))
-    opening = "".join(f"{_end_of(lead).rstrip(':：. ')}: " for lead in leads)
+    opening = "".join(f"{_ends_of(lead).rstrip(':：. ')}: " for lead in leads)
     return one_line(opening + (own if len(own) <= _LONGEST else own[:_LONGEST] + "…"))
 
 
-def _end_of(lead: str) -> str:
-    return lead if len(lead) <= _LONGEST_LEAD else "…" + lead[-_LONGEST_LEAD:]
+def _ends_of(lead: str) -> str:
+    half = _LONGEST_LEAD // 2
+    return lead if len(lead) <= _LONGEST_LEAD else f"{lead[:half]} … {lead[-half:]}"
 
 
 def _in_section(section: Section, above: tuple[str, ...]) -> Iterator[_Passage]:

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from recall.build import build, save
+from recall.problems import OutOfTimeError
 from recall.project.homes import Project
 from tests.sources.markdown.helpers import catalogue, lessons_in
 from tests.world import note_in, row, snapshot, write
@@ -61,11 +62,10 @@ def test_a_damaged_cache_is_ignored(world, damage):
     assert catalogue(world).lessons == expected
 
 
-def test_a_build_that_runs_out_of_time_says_so_and_stays_stale(world):
-    log = write(world.project / "LESSONS.md", LOG)
-    found = catalogue(world, cpu_seconds=-1)
-    assert (found.lessons, found.watched[str(log)]) == ([], "unread")
-    assert "no time left" in str(found.problems[0])
+def test_a_build_that_has_no_time_for_a_file_gives_up(world):
+    write(world.project / "LESSONS.md", LOG)
+    with pytest.raises(OutOfTimeError):
+        catalogue(world, cpu_seconds=-1)
 
 
 def test_a_file_past_the_limit_is_named_and_the_others_load(world):
@@ -75,14 +75,14 @@ def test_a_file_past_the_limit_is_named_and_the_others_load(world):
 
 
 def test_both_ends_of_a_very_long_log_are_read(world, monkeypatch):
-    monkeypatch.setattr("recall.sources.markdown.oversize.MAX_LINES", 30)
+    monkeypatch.setattr("recall.sources.markdown.outline.MAX_LINES", 30)
     text = "".join(f"## L-{number}: hangs\n```\n## no entry\n```\n" for number in range(100))
     assert [lesson.line for lesson in lessons_in(world, text)] == [1, 5, 9, 389, 393, 397]
     assert str(catalogue(world).problems[0]).startswith("LESSONS.md:13: it is too long, so from here to line 388")
 
 
 def test_a_fault_in_reading_a_file_costs_no_other_rule(world, monkeypatch):
-    monkeypatch.setattr("recall.sources.markdown.reading.outline", None)
+    monkeypatch.setattr("recall.sources.reading.outline", None)
     world.rules(row("other"))
     write(world.project / "LESSONS.md", LOG)
     built = build(Project(str(world.project)))

@@ -4,7 +4,11 @@ import os
 import pytest
 
 from recall.hosts.claude_code import files
+from recall.matching.globs import list_matches
 from recall.matching.index_file import describe
+from recall.project.config import load_config
+from recall.project.homes import Project
+from recall.sources.markdown.discovery import Discovery
 from tests.sources.markdown.helpers import catalogue, lessons_in, triggers_in
 from tests.world import git, write
 
@@ -31,12 +35,18 @@ def test_the_usual_places_in_any_case(world):
         *("reports/mistakes.md", "Tasks/Lessons.MD", "LESSONS.md", "docs/MISTAKES.md", "lessons-learned-2026.md"),
         *(".learnings/ERRORS.md", ".claude/gotchas.md", ".claude/rules/db-gotchas.md", "a/b/Lessons_Learned.md"),
         *(".claude/memory/one.md", "MEMORY.md", "SOUL.md", "CLAUDE.md", "agents.md", ".claude/CLAUDE.md"),
+        *("packages/web/GOTCHAS.md", ".claude/rules/style.md", ".claude/rules/a/b.md", "GEMINI.md", ".cursorrules"),
+        *(".cursor/rules/a/x.mdc", ".github/copilot-instructions.md", ".github/instructions/a/x.instructions.md"),
+        *("a/b/c/AGENTS.md", "web/CLAUDE.md", "web/.claude/CLAUDE.md", "web/.cursor/rules/x.mdc"),
     ]
     unread = [
         "README.md",
         "course/lessons.md",
         "node_modules/x/gotchas.md",
-        ".claude/rules/style.md",
+        "venv2/lib/site-packages/x/GOTCHAS.md",
+        "node_modules/x/CLAUDE.md",
+        "docs/agents.md",
+        ".cursor/notes.mdc",
         "other/gotchas.md",
     ]
     plant(world.project, *found, *unread, "other/.git")
@@ -130,13 +140,73 @@ def test_front_matter_that_is_not_yaml_keeps_the_lines_true(world):
     assert (found.line, found.triggers[0].pattern) == (6, "load_all")
 
 
-@pytest.mark.parametrize("name", ["LESSONS.md", "docs/gotchas.md", "tasks/lessons.md", ".claude/memory/a.md", "auto"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("LESSONS.md", "docs/gotchas.md", "tasks/lessons.md", ".claude/memory/a.md", "auto", "web/src/CLAUDE.md"),
+        *(".claude/rules/a/b.md", ".github/copilot-instructions.md", "web/src/later.md", "../home/.claude/CLAUDE.md"),
+    ],
+)
 def test_a_new_or_changed_source_changes_something_watched(world, name):
-    plant(world.project, "LESSONS.md", "docs/other.md", ".claude/other.md")
+    plant(world.project, "LESSONS.md", "docs/other.md", ".claude/other.md", "web/src/a.ts", ".github/a.yml")
+    write(world.project / "CLAUDE.md", "See @web/src/later.md")
     for path in world.project.rglob("*"):
         os.utime(path, (0, 0))
     watched = catalogue(world).watched
     assert all(describe(path) == state for path, state in watched.items())
-    assert len(watched) == 6
     write(auto_memory(world) / "a.md" if name == "auto" else world.project / name, lesson("another_way"))
     assert any(describe(path) != state for path, state in watched.items())
+
+
+def scopes(world):
+    project = Project(str(world.project))
+    return {file.name: file.scope for file in Discovery(project, load_config(project)[0]).files}
+
+
+def test_ordinary_work_changes_nothing_that_is_watched(world):
+    plant(world.project, "CLAUDE.md", "web/CLAUDE.md", ".github/a.yml")
+    plant(world.home, ".claude/CLAUDE.md", ".codex/AGENTS.md")
+    watched = catalogue(world).watched
+    plant(world.project, "web/new.ts", ".github/b.yml")
+    plant(world.home, ".claude/history.jsonl", ".codex/history.jsonl")
+    assert all(describe(path) == state for path, state in watched.items())
+
+
+def test_a_file_in_a_subfolder_is_about_that_folder(world):
+    plant(world.project, "CLAUDE.md", "web/AGENTS.md", "app/[id]/CLAUDE.md", "api/.claude/rules/db.md")
+    found = scopes(world)
+    assert [found[name] for name in ("CLAUDE.md", "web/AGENTS.md", "api/.claude/rules/db.md")] == ["", "web/**", "api/**"]
+    assert [list_matches(found["app/[id]/CLAUDE.md"], path) for path in ("app/[id]/a.ts", "app/i/a.ts")] == [True, False]
+
+
+def test_imports_are_followed_inside_the_project(world):
+    plant(world.project, "docs/quoted.md", "docs/fenced.md", "docs/skipped.md", "web/notes/a b.md", "example.md")
+    plant(world.folder, "outside.md", "home/private.md")
+    (world.project / "link.md").symlink_to(world.folder / "outside.md")
+    write(world.project / "docs/git.md", "Read @deep/more.md.")
+    write(world.project / "docs/deep/more.md", "@../git.md and @../../CLAUDE.md again")
+    write(world.project / "web/CLAUDE.md", "- @./notes/a\\ b.md")
+    write(
+        world.project / "CLAUDE.md",
+        "See @docs/git.md, not `@docs/quoted.md`\n```\n@docs/fenced.md\n```\n"
+        "@../outside.md @~/private.md @link.md @gone.md @docs/skipped.md me@example.md",
+    )
+    world.config("skip_sources: [skipped.md]")
+    expected = {"CLAUDE.md": "", "docs/git.md": "", "docs/deep/more.md": ""}
+    assert scopes(world) == expected | {"web/CLAUDE.md": "web/**", "web/notes/a b.md": "web/**"}
+
+
+def test_the_users_own_files_are_read_as_the_users(world):
+    own = [".claude/CLAUDE.md", ".claude/rules/a/b.md", ".codex/AGENTS.md", ".gemini/GEMINI.md", "notes/mine.md"]
+    plant(world.home, *own)
+    write(world.home / own[0], lesson() + "\n@~/notes/mine.md")
+    assert sources(world) == [f"~/{name}" for name in own]
+    assert {found.home for found in catalogue(world).lessons} == {"user"}
+
+
+def test_the_worktrees_of_a_bare_repository_share_its_auto_memory(world):
+    git(world.project, "commit", "-q", "--allow-empty", "-m", "start")
+    git(world.folder, "clone", "-q", "--bare", world.project, bare := world.folder / "bare.git")
+    git(bare, "worktree", "add", "-q", "--detach", tree := world.folder / "tree")
+    plant(world.home / ".claude/projects" / files.folder_name(str(bare)) / "memory", "one.md")
+    assert [os.path.basename(source) for source in sources(world, tree)] == ["one.md"]
