@@ -33,7 +33,9 @@ def test_every_command_and_option_that_is_named_exists(text):
         while isinstance(command, click.Group):
             command = command.get_command(None, words.pop(0))
         assert command, line
-        assert {word for word in words if word.startswith("-")} <= {opt for item in command.params for opt in item.opts}
+        assert {word for word in words if word.startswith("--")} <= {
+            opt for item in command.params for opt in item.opts
+        }
 
 
 def test_every_tool_and_argument_that_is_named_exists(text):

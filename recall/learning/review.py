@@ -64,7 +64,8 @@ def accept(project: Project, id: str, edits: Mapping[str, str] | None = None, *,
 def accept_in_full(project: Project, id: str, edits: Mapping[str, str], *, user: bool = False) -> Acceptance:
     proposal = get_proposal(project, id)
     _refuse_if_accepted(proposal)
-    cells, rows, fixture = _edited(proposal, edits), [], ""
+    cells, fixture = _edited(proposal, edits), ""
+    rows: list[PlacedRule] = []
     if proposal.origin == DRAFT:
         draft = Draft(proposal.statement, _edited_rows(proposal, edits), proposal.calls)
         rows, fixture = adopt(project, draft, user=user)

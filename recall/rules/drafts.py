@@ -41,7 +41,7 @@ def nodes_in(sent: object) -> tuple[list[yaml.Node], bool]:
         raise RecallError(f"line {error}") from error
     except RecursionError as error:
         raise RecallError("it is nested too deeply; send a draft, or a plain list of drafts") from error
-    if isinstance(document, yaml.MappingNode) and [key.value for key, _ in document.value] == ["drafts"]:
+    if isinstance(document, yaml.MappingNode) and [key.value for key, _ in document.value] in (["drafts"], ["draft"]):
         document = document.value[0][1]
     nodes = listed(document)
     if not 0 < len(nodes) <= MAX_DRAFTS:
@@ -113,7 +113,7 @@ def _node_of(value: object) -> yaml.Node:
 
 def _given(fields: dict[str, yaml.Node]) -> dict[str, yaml.Node]:
     """Models write null for what they leave out. A pattern can be that very word."""
-    absent = ("", [], "null", "~")
+    absent: tuple[object, ...] = ("", [], "null", "~")
     return {name: node for name, node in fields.items() if node.value not in absent or _is_a_word(name, node)}
 
 

@@ -85,7 +85,7 @@ def _with_statements(lessons: list[Lesson], file: SourceFile) -> list[Lesson]:
 
     try:
         statements = statements_in(file) if lessons else []
-    except RecallError:  # It has gone since its lessons were read.
+    except RecallError:  # `recall adopt` names the cause.
         return lessons
     at_line, tied = {statement.line: statement for statement in statements}, []
     for lesson in lessons:

@@ -15,6 +15,7 @@ from recall.learning.proposing import propose
 from recall.problems import RecallError
 from recall.project.homes import Project
 from recall.rules.eval import evaluate
+from tests.sources.markdown.helpers import lessons_in
 from tests.transcripts import bash, session_file
 from tests.world import git, note_in, row, write
 
@@ -77,12 +78,18 @@ def test_a_statement_has_its_own_line_and_what_governs_it(world, project):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Never use:\n\n- npm\n- bun\n\nKeep it short.", [(3, "Never use: npm"), (4, "Never use: bun"), (6, "Keep it short.")]),
+        (
+            "Never use:\n\n- npm\n- bun\n\nKeep it short.",
+            [(3, "Never use: npm"), (4, "Never use: bun"), (6, "Keep it short.")],
+        ),
         ("- Never edit:\n  - `dist/`", [(2, "Never edit: `dist/`")]),
         ("Before a commit, run:\n```\nmake a\nmake b\n```", [(1, "Before a commit, run: `make a ⏎ make b`")]),
         ("| Wrong | Right |\n|-|-|\n| npm | pnpm |", [(3, "Wrong: npm Right: pnpm")]),
         ("## Never push to main", [(1, "Never push to main")]),
-        ("---\npaths: a/**\n---\n<!-- Never mind. -->\n@other.md\n\n- [Git](#git)\n- 禁止使用 npm", [(8, "禁止使用 npm")]),
+        (
+            "---\npaths: a/**\n---\n<!-- Never mind. -->\n@other.md\n\n- [Git](#git)\n- 禁止使用 npm",
+            [(8, "禁止使用 npm")],
+        ),
     ],
 )
 def test_each_form_of_statement(world, project, text, expected):
@@ -108,8 +115,41 @@ def test_an_id_outlasts_a_move_but_not_a_change_of_sense(world, project):
 def test_a_copy_is_listed_once_and_a_subfolders_rule_is_its_own(world, project):
     for name in ("AGENTS.md", "web/CLAUDE.md"):
         write(world.project / name, INSTRUCTIONS)
-    assert [(it.source, it.scope) for it in list_statements(project)][::3] == [("AGENTS.md", ""), ("web/CLAUDE.md", "web/**")]
+    assert [(it.source, it.scope) for it in list_statements(project)][::3] == [
+        ("AGENTS.md", ""),
+        ("web/CLAUDE.md", "web/**"),
+    ]
     assert len({it.id for it in list_statements(project)}) == 6
+
+
+@pytest.mark.parametrize(
+    ("name", "front", "scope"),
+    [
+        (".claude/rules/a.md", "paths:\n  - 'src/**/*.{ts,tsx}'\n  - lib/**", "src/**/*.{ts,tsx},lib/**"),
+        (".github/instructions/a.instructions.md", "applyTo: '**'", ""),
+        (".cursor/rules/a.mdc", "globs: *.py\nalwaysApply: true", ""),
+        ("web/.cursor/rules/a.mdc", "globs: *.ts, *.tsx", "web/**/*.ts,web/**/*.tsx"),
+    ],
+)
+def test_a_rule_file_says_which_files_it_is_for(world, project, name, front, scope):
+    write(world.project / name, f"---\n{front}\n---\n- Never run `helm delete`.")
+    assert statement(project, "helm").scope == scope
+    answer = propose(project, about("helm delete", statement=statement(project, "helm").id))
+    assert ("only about" in answer.reason) == bool(scope)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Data\n\nSome prose.\n\nNever write this:\n\n```python\n# Wrong\nrows = load_all()\n```",
+        "## Never call `load_all()`\n\nIt is slow.",
+        "Never use:\n\n- `load_all()`",
+        "| Wrong | Right |\n|-|-|\n| `load_all()` | `load_page()` |",
+    ],
+)
+def test_a_guess_knows_its_statement(world, project, text):
+    (lesson,) = [it for it in lessons_in(world, text, "CLAUDE.md") if it.triggers]
+    assert lesson.statement == next(it.id for it in list_statements(project) if "load_all" in it.text)
 
 
 def test_a_draft_waits_and_then_takes_the_place_of_the_guess(world, project):
@@ -150,7 +190,9 @@ def test_a_reworded_statement_is_named_and_can_be_tied_again(world, project):
 
 
 def test_a_row_from_a_teammates_private_file_is_not_called_loose(world, project):
-    world.rules(*(row("git add -A", source=f"{name}#s123456789") for name in ("CLAUDE.local.md", "~/.claude/CLAUDE.md")))
+    world.rules(
+        *(row("git add -A", source=f"{name}#s123456789") for name in ("CLAUDE.local.md", "~/.claude/CLAUDE.md"))
+    )
     assert adoption_of(project).loose == []
 
 
@@ -174,7 +216,7 @@ def test_the_users_own_statement_stays_out_of_the_project(world, project):
         ({"rows": ["git add"]}, "rows[0]: expected `name: value`"),
         ({"rows": [{"pattern": "git add", "on": "comand"}]}, "rows[0]: unknown `on` value"),
         ({"rows": [{"pattern": {"a": 1}}]}, "rows[0].pattern: expected text"),
-        ({"rows": [{"pattern": "git", "on": "command"}]}, "rows[0]: broad:"),
+        ({"rows": [{"pattern": "git", "on": "command"}], "silent": ["ls"]}, "rows[0]: broad:"),
         ({"rows": STAGING["rows"] * 2}, "rows[1]: duplicate:"),
         ({"statement": "s000000000"}, "statement: no statement has this id"),
         ({"skip": "Taste."}, "skip: a draft has `rows` or `skip`"),

@@ -19,5 +19,5 @@ def test_a_correction_becomes_a_rule_once_it_is_accepted(agent, world, arguments
 
 
 def test_each_draft_of_a_list_has_its_answer(agent):
-    answers = agent("rule_propose", drafts=[{**DRAFT, "silent": ["npm i"]}, DRAFT, "text"])["results"]
+    answers = agent("rule_propose", drafts=[{**DRAFT, "silent": ["npm i"]}, DRAFT, {}])["results"]
     assert [answer["result"] for answer in answers] == ["refused", "proposed", "refused"]

@@ -74,8 +74,6 @@ class Discovery:
             reason = f"it and later files are not read, as {MAX_FILES} is the limit; list some under skip_sources"
             self.problems.append(Problem(self.files[MAX_FILES].name, 0, reason))
             del self.files[MAX_FILES:]
-        for file in self.files:
-            self._watch.add(file.path)
 
     def _is_wanted(self, file: SourceFile) -> bool:
         return not any(path_matches(glob, file.name.lower()) for glob in self._skipped)

@@ -11,10 +11,11 @@ from recall.project.files import MEGABYTE, read_text, without_paste_marks
 from recall.project.homes import stays_inside
 from recall.sources.front_matter import split_front_matter
 
-_MAX_IMPORTS = 100
+_MAX_IMPORTS, _MAX_BYTES = 100, 2 * MEGABYTE
 _EVERY_FILE = {"*", "**", "**/*"}
 _CODE_OR_COMMENT = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)", re.M | re.S)
 _IMPORT = re.compile(r"(?<![^\s(*])@((?:\\ |[\w./~+-]){1,300}\.(?:md|mdc|mdx|markdown|txt))(?![\w/-]|\.\w)", re.I)
+_TRACE = re.compile(rb"\A\W{0,100}---|@[^\n@]{1,900}\.(?:md|markdown|txt)", re.I)
 
 
 class Loaded(NamedTuple):
@@ -26,15 +27,24 @@ class Loaded(NamedTuple):
 def load(path: str, boundary: str, scope: str) -> Loaded:
     """`scope` is that of its folder, or of the file that imports it."""
     try:
-        fields, body, _ = split_front_matter(without_paste_marks(read_text(path, 2 * MEGABYTE, boundary).text))
-    except RecallError:
-        return Loaded(scope, [])  # Whoever reads its lessons names the cause.
-    globs = [glob.strip("\"' ") for text in stated_globs(fields) for glob in split_list(_unbracketed(text)) if glob]
+        text = read_text(path, _MAX_BYTES, boundary).text if _may_tell(path, boundary) else ""
+    except (RecallError, OSError):
+        text = ""  # Whoever reads its lessons names the cause.
+    fields, body, _ = split_front_matter(without_paste_marks(text))
+    globs = [glob.strip("\"' ") for cell in stated_globs(fields) for glob in split_list(_unbracketed(cell)) if glob]
     if globs and _EVERY_FILE.isdisjoint(globs):
         scope = ",".join(_within(scope, glob.removeprefix("./")) for glob in globs)
     names = _IMPORT.findall(_CODE_OR_COMMENT.sub(" ", body))[:_MAX_IMPORTS] if "@" in body else []
     paths = (os.path.join(os.path.dirname(path), os.path.expanduser(name.replace("\\ ", " "))) for name in names)
     return Loaded(scope, [path for path in map(os.path.normpath, paths) if stays_inside(path, boundary)])
+
+
+def _may_tell(path: str, boundary: str) -> bool:
+    """Every build asks this of every file, and few have front matter or an import, so the bytes are not decoded."""
+    if not (os.path.isfile(path) and stays_inside(path, boundary)):
+        return False
+    with open(path, "rb") as file:
+        return bool(_TRACE.search(file.read(_MAX_BYTES).replace(b"\0", b"")))
 
 
 def folder_scope(folder: str) -> str:

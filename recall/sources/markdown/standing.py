@@ -2,10 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from recall.problems import RecallError
 from recall.project.files import MEGABYTE, one_line, read_text, without_paste_marks
 from recall.sources.front_matter import split_front_matter
 from recall.sources.markdown.discovery import SourceFile
@@ -41,21 +43,30 @@ class _Passage(NamedTuple):
 
 def statements_in(file: SourceFile) -> list[Written]:
     """Raises RecallError for a file that cannot be read. A statement that is made twice has one id."""
-    fields, body, first = split_front_matter(
-        without_paste_marks(read_text(file.path, 2 * MEGABYTE, file.boundary).text)
-    )
-    document = outline(without_middle("\n" * (first - 1) + body)[0])
-    if file.kind != "instructions":
+    text = without_paste_marks(read_text(file.path, 2 * MEGABYTE, file.boundary).text)
+    try:
+        fields, body, first_line = split_front_matter(text)
+        document = outline(without_middle("\n" * (first_line - 1) + body)[0])
+        if file.kind == "instructions":
+            return list(_in_instructions(file, document))
         entries = _entries(file, document, fields)
-        return [Written(_id(file, _words(it)), it.line, one_line(excerpt_of(it))) for it in entries]
-    found = []
+        return [Written(_id(file, plain(_words(it))), it.line, one_line(excerpt_of(it))) for it in entries]
+    except Exception as error:  # One odd file must not cost the user every other statement.
+        remedy = "please report that, and list it under skip_sources"
+        raise RecallError(f"recall failed on it ({type(error).__name__}); {remedy}") from error
+
+
+def _in_instructions(file: SourceFile, document: Section) -> Iterator[Written]:
     leads_of: dict[str, tuple[str, ...]] = {}
+    bans, opening = cache(_bans), cache(_opening)
     for line, own, leads in sorted(_in_section(document, ())):
-        id = _id(file, own, "ban" if any(map(_bans, leads[-2:])) else "")
+        words = plain(own)
+        id = _id(file, words, "ban" if any(map(bans, leads[-2:])) else "")
         if leads_of.setdefault(id, leads) != leads:  # The same words under another heading are another rule.
-            id = _id(file, own, *leads)
-        found.append(Written(id, line, _shown(own, leads)))
-    return found
+            id = _id(file, words, *leads)
+        shown = redact(words[:_SEARCHED_FOR_SECRETS])
+        shown = shown if len(shown) <= _LONGEST else shown[:_LONGEST] + "…"
+        yield Written(id, line, one_line("".join(map(opening, leads)) + shown))
 
 
 def _entries(file: SourceFile, document: Section, fields: dict[str, Any]) -> list[Entry]:
@@ -71,7 +82,7 @@ def _words(entry: Entry) -> str:
 def _id(file: SourceFile, words: str, *context: str) -> str:
     """It outlasts a move, a new wrapping and a renamed heading. AGENTS.md and CLAUDE.md share what they both say."""
     place = file.name if file.scope else "user" if file.is_global else ""
-    identity = "\0".join([place, plain(words).rstrip(".。"), *context])
+    identity = "\0".join([place, words.rstrip(".。"), *context])
     return "s" + sha256(identity.encode(errors="replace")).hexdigest()[:9]
 
 
@@ -79,15 +90,9 @@ def _bans(lead: str) -> bool:
     return field_of(lead.rstrip(":：") + ":") is Field.WRONG or bool(_BAN.search(lead))
 
 
-def _shown(own: str, leads: Sequence[str]) -> str:
-    *leads, own = (redact(plain(text[:_SEARCHED_FOR_SECRETS])) for text in (*leads, own))
-    opening = "".join(f"{_ends_of(lead).rstrip(':：. ')}: " for lead in leads)
-    return one_line(opening + (own if len(own) <= _LONGEST else own[:_LONGEST] + "…"))
-
-
-def _ends_of(lead: str) -> str:
-    half = _LONGEST_LEAD // 2
-    return lead if len(lead) <= _LONGEST_LEAD else f"{lead[:half]} … {lead[-half:]}"
+def _opening(lead: str) -> str:
+    lead, half = redact(plain(lead[:_SEARCHED_FOR_SECRETS])).rstrip(":：. "), _LONGEST_LEAD // 2
+    return f"{lead}: " if len(lead) <= _LONGEST_LEAD else f"{lead[:half]} … {lead[-half:]}: "
 
 
 def _in_section(section: Section, above: tuple[str, ...]) -> Iterator[_Passage]:

@@ -175,8 +175,15 @@ def test_ordinary_work_changes_nothing_that_is_watched(world):
 def test_a_file_in_a_subfolder_is_about_that_folder(world):
     plant(world.project, "CLAUDE.md", "web/AGENTS.md", "app/[id]/CLAUDE.md", "api/.claude/rules/db.md")
     found = scopes(world)
-    assert [found[name] for name in ("CLAUDE.md", "web/AGENTS.md", "api/.claude/rules/db.md")] == ["", "web/**", "api/**"]
-    assert [list_matches(found["app/[id]/CLAUDE.md"], path) for path in ("app/[id]/a.ts", "app/i/a.ts")] == [True, False]
+    assert [found[name] for name in ("CLAUDE.md", "web/AGENTS.md", "api/.claude/rules/db.md")] == [
+        "",
+        "web/**",
+        "api/**",
+    ]
+    assert [list_matches(found["app/[id]/CLAUDE.md"], path) for path in ("app/[id]/a.ts", "app/i/a.ts")] == [
+        True,
+        False,
+    ]
 
 
 def test_imports_are_followed_inside_the_project(world):
