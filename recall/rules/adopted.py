@@ -8,17 +8,15 @@ from copy import deepcopy
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-import yaml
-
 from recall.hosts.instructions import is_personal
 from recall.matching.rule import USER_HOME, Rule
 from recall.problems import Problem, RecallError
 from recall.project.config import load_config
-from recall.project.files import MEGABYTE, TextFile, check_write, read_text, shown_path, write_atomically
-from recall.project.homes import Home, Project
+from recall.project.files import shown_path
+from recall.project.homes import Project
+from recall.rules import examples
 from recall.rules.drafts import FIRES, SILENT, Draft
 from recall.rules.editing import add_rules
-from recall.rules.fixtures import compose
 from recall.rules.verifying import check_examples, rules_of
 from recall.sources import PlacedRule
 from recall.sources.flaws import Finding
@@ -27,8 +25,6 @@ from recall.sources.markdown.standing import Written, statements_in
 from recall.sources.tsv.writer import home_to_write
 
 CHECK = "statement"
-FIXTURE = "adopted.eval.yaml"
-_HEADER = "# The examples of accepted drafts. `recall eval` runs them.\n"
 _PRIVATE = "private memory"
 _TIE = re.compile(r"(.+)#(s[0-9a-f]{9})")
 
@@ -84,35 +80,16 @@ def adopt(project: Project, draft: Draft, *, user: bool = False) -> tuple[list[P
     except RecallError as error:
         raise RecallError(f"{error}. Its examples must hold: undo the edit, or propose it with others") from error
     home = home_to_write(project, user)
-    _fixture_of(home)  # What would keep the examples from being written must stop the rows too.
+    examples.read_examples(home)  # What would keep the examples from being written must stop the rows too.
     rows = add_rules(project, rules, user=user)
-    entries = [_entry(rule, draft, fired) for rule in rules]
-    with home.state.editing_lock():
-        path, fixture = _fixture_of(home)
-        added = yaml.safe_dump(entries, sort_keys=False, allow_unicode=fixture.encoding == "utf-8", width=1000)
-        write_atomically(path, fixture.encode(f"{fixture.text.rstrip()}\n\n{added}"), boundary=home.boundary)
-    return rows, shown_path(path, project.root)
+    examples.add_examples(home, [_entry(rule, draft, fired) for rule in rules])
+    return rows, shown_path(examples.path_in(home), project.root)
 
 
 def _entry(rule: Rule, draft: Draft, fired: list[Rule]) -> dict[str, Any]:
     fires = [call for call, by in zip(draft.calls[FIRES], fired, strict=True) if by is rule]
     # A copy, since YAML would write an alias for a list that it meets twice.
     return {"rule": rule.id, **({FIRES: fires} if fires else {}), SILENT: deepcopy(draft.calls[SILENT])}
-
-
-def _fixture_of(home: Home) -> tuple[str, TextFile]:
-    check_write(path := os.path.join(home.folder, FIXTURE), home.boundary)
-    try:
-        fixture = read_text(path, MEGABYTE, home.boundary) if os.path.lexists(path) else TextFile(_HEADER)
-        if (node := compose(fixture.text)) and not (isinstance(node, yaml.SequenceNode) and _is_flush(node)):
-            raise RecallError("examples are added to a list whose entries start their lines with `- `; rename it")
-    except RecallError as error:
-        raise RecallError(f"{path}: {error}") from error
-    return path, fixture
-
-
-def _is_flush(node: yaml.SequenceNode) -> bool:
-    return not node.flow_style and node.start_mark.column == 0
 
 
 def loose_rows(project: Project, rules: Sequence[PlacedRule], sources: Sources | None = None) -> Iterator[Finding]:

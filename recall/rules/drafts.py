@@ -1,6 +1,7 @@
 """Reads what an agent sends to `recall propose`. Each refusal starts with the field at fault."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -100,6 +101,8 @@ def at(field: str) -> Iterator[None]:
 
 def _parsed(text: str) -> yaml.Node | None:
     """JSON is tried first, since YAML refuses its tabs and misreads its surrogate pairs."""
+    if fenced := re.fullmatch(r"\s*```\w*(\n.*)```\s*", text, re.S):
+        text = fenced[1]
     try:
         return _node_of(json.loads(text))
     except ValueError:

@@ -15,6 +15,7 @@ from recall.learning.proposing import propose
 from recall.problems import RecallError
 from recall.project.homes import Project
 from recall.rules.eval import evaluate
+from recall.rules.examples import drop_examples
 from tests.sources.markdown.helpers import lessons_in
 from tests.transcripts import bash, session_file
 from tests.world import git, note_in, row, write
@@ -141,7 +142,7 @@ def test_a_rule_file_says_which_files_it_is_for(world, project, name, front, sco
 @pytest.mark.parametrize(
     "text",
     [
-        "## Data\n\nSome prose.\n\nNever write this:\n\n```python\n# Wrong\nrows = load_all()\n```",
+        "## Data\n\nSome prose.\n\nNever run:\n\n```bash\nmake load_all\n```",
         "## Never call `load_all()`\n\nIt is slow.",
         "Never use:\n\n- `load_all()`",
         "| Wrong | Right |\n|-|-|\n| `load_all()` | `load_page()` |",
@@ -237,7 +238,9 @@ def test_text_that_is_no_draft_is_refused(project, text):
     assert propose(project, text).result == "refused"
 
 
-@pytest.mark.parametrize("dump", [yaml.safe_dump, json.dumps, lambda draft: json.dumps(draft, indent="\t")])
+@pytest.mark.parametrize(
+    "dump", [yaml.safe_dump, lambda it: json.dumps(it, indent="\t"), lambda it: f"```json\n{json.dumps(it)}\n```\n"]
+)
 def test_json_and_yaml_give_the_same_draft(project, dump):
     propose(project, dump({**STAGING, "statement": None, "rule": "By name 🙂"}))
     ((rule, fires),) = [(it.rule, it.fires) for it in learning.list_proposals(project)]
@@ -312,6 +315,19 @@ def test_what_cannot_be_accepted_whole_writes_nothing(world, project, obstacle):
     with pytest.raises(RecallError, match=r"reworded|adopted\.eval\.yaml"):
         learning.accept(project, id)
     assert (world.index.exists(), learning.get_proposal(project, id).status) == (False, "waiting")
+
+
+def test_the_examples_of_a_row_can_be_dropped(world, project):
+    ids = [
+        learning.accept(project, it.id).proposal.id for it in propose(project, [about(f"make a{n}") for n in range(3)])
+    ]
+    fixture = world.project / ".recall/adopted.eval.yaml"
+    for id, left in ((ids[1], [ids[0], ids[2]]), (ids[2], ids[:1])):
+        drop_examples(project.home, id)
+        assert [entry["rule"] for entry in yaml.safe_load(fixture.read_text())] == left
+        assert evaluate(project, str(fixture)).calls == 2 * len(left)
+    drop_examples(project.home, ids[0])
+    assert not fixture.exists()
 
 
 def test_the_guide_is_short_and_its_example_is_proposed(world, project):

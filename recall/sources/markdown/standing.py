@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from recall.problems import RecallError
 from recall.project.files import MEGABYTE, one_line, read_text, without_paste_marks
@@ -83,7 +84,7 @@ def _id(file: SourceFile, words: str, *context: str) -> str:
     """It outlasts a move, a new wrapping and a renamed heading. AGENTS.md and CLAUDE.md share what they both say."""
     place = file.name if file.scope else "user" if file.is_global else ""
     identity = "\0".join([place, words.rstrip(".。"), *context])
-    return "s" + sha256(identity.encode(errors="replace")).hexdigest()[:9]
+    return "s" + sha256(normalize("NFC", identity).encode(errors="replace")).hexdigest()[:9]
 
 
 def _bans(lead: str) -> bool:
