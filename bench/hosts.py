@@ -4,15 +4,14 @@ import random
 import tempfile
 from collections.abc import Iterator
 from statistics import median
+from uuid import uuid4
 
-from bench.data import recorded_calls
+from bench.data import Call, recorded_calls
 from bench.report import Figure
 from bench.speed import FLOOR, RUNS, Project, on_one_core
 from recall.hosts import DEFAULT
 from recall.hosts.launch import this_install
 from recall.hosts.wiring import all_wirings
-
-_SHELL_TOOLS = {"gemini": "run_shell_command", "opencode": "bash"}
 
 
 def figures() -> Iterator[Figure]:
@@ -33,7 +32,13 @@ def _ratios(project: Project, commands: list[dict[str, str]]) -> dict[str, list[
         floor = project.run(FLOOR)[0]
         for wiring in all_wirings():
             name = wiring.host.name
-            payload = {"cwd": "/repo", "tool_name": _SHELL_TOOLS.get(name, "Bash"), "tool_input": arguments}
             hook = [install.python, *install.arguments(wiring.hook_word("pre_tool_use", user=False))]
-            ratios[name].append(project.run(hook, project.encode(payload))[0] / floor)
+            ratios[name].append(project.run(hook, project.encode(_shell_call(name, arguments)))[0] / floor)
     return ratios
+
+
+def _shell_call(host: str, arguments: dict[str, str]) -> Call:
+    if host == "opencode":
+        given = {"tool": "bash", "sessionID": uuid4().hex, "callID": uuid4().hex}
+        return {"cwd": "/repo", "directory": "/repo", "input": given, "output": {"args": arguments}}
+    return {"cwd": "/repo", "tool_name": "run_shell_command" if host == "gemini" else "Bash", "tool_input": arguments}

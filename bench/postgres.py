@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from statistics import median
@@ -46,7 +46,7 @@ def _migration_to_an_empty_file(url: str) -> float:
             return _seconds(partial(migrate, team, to_server=False))
 
 
-def _compared(name: str, calls: list[Callable[[Memory], object]], team: Memory, own: Memory) -> Figure:
+def _compared(name: str, calls: Sequence[Callable[[Memory], object]], team: Memory, own: Memory) -> Figure:
     pairs = [(_seconds(partial(call, team)), _seconds(partial(call, own))) for call in calls]
     on_server, in_file = map(median, zip(*pairs, strict=True))
     return _ratio(name, on_server, in_file, 3)

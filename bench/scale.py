@@ -35,7 +35,7 @@ def _project(folder: str, rules: int, logs: int) -> Project:
             for number in range(LESSONS_IN_A_LOG)
         )
         (project.root / f"log-{log}.md").write_text("".join(entries), encoding="utf-8")
-    (project.root / ".recall/config.yaml").write_text("mistake_logs: ['log-*.md']\n")
+    (project.root / ".recall/config.yaml").write_text("logs: ['log-*.md']\n")
     return project
 
 

@@ -145,6 +145,7 @@ MODULES = {
     "paths": "project.paths",
     "secrets": "text.secrets",
     "server.calling": "server.app",
+    "server.indexer": "indexer",
     "server.kept_index": "matching.index_file",
     "setup.findings": "problems",
     "setup.reach": "hosts.reach hosts.claude_code.settings hosts.wiring",

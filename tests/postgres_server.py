@@ -20,7 +20,7 @@ def give_up(reason):
     (pytest.fail if os.environ.get("RECALL_REQUIRE_POSTGRES") else pytest.skip)(reason)
 
 
-def installs():
+def installs() -> list[Path]:
     """Folders with `initdb`: those named in RECALL_POSTGRES_BIN, the one on the PATH, then Debian's."""
     named = [Path(folder, "initdb") for folder in os.environ.get(ENTRY, "").split(os.pathsep) if folder]
     found = [*named, shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)]

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from recall.hosts import find_project
+from recall.indexer import Indexer
 from recall.memory import Memory, open_memory
 from recall.memory.card import Json
 from recall.project.homes import Project
-from recall.server.indexer import Indexer
 
 
 class Session:

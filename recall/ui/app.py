@@ -12,9 +12,9 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from recall.indexer import Indexer
 from recall.problems import RecallError
 from recall.project.homes import Project
-from recall.server.indexer import Indexer
 from recall.text.secrets import redact
 from recall.ui.guard import Guard
 from recall.ui.pages import card, knowledge, lessons, memories, overview, review, rule, rules, sessions, statements
