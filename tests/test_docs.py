@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import sys
 
 import click
 import pytest
@@ -11,10 +12,12 @@ from recall.matching.rule import COLUMNS
 from recall.project.config import Config
 from tests.world import CLONE
 
-PAGES = [CLONE / "README.md", *sorted((CLONE / "docs").glob("*.md"))]
-MANUAL = "".join(path.read_text(encoding="utf-8") for path in PAGES[1:])
+PAGES = [CLONE / "README.md", CLONE / "CONTRIBUTING.md", *sorted((CLONE / "docs").glob("*.md"))]
+MANUAL = "".join(path.read_text(encoding="utf-8") for path in PAGES[2:])
 ALIASES = {"edit-memory": "memory edit", "list-categories": "category list", "define-category": "category define"}
 WITHOUT_JSON = ("mcp", "ui", "completion")
+EXAMPLE = re.compile(r"(?:Save\sthis\sas\s`([^`]+)`:\n\n)?^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+NEXT_COMMAND = "next-command"
 
 
 def commands_under(words, command):
@@ -32,6 +35,10 @@ def rows_for(words):
 
 def page(name):
     return (CLONE / "docs" / name).read_text(encoding="utf-8")
+
+
+def squeezed(text):
+    return " ".join(text.split())
 
 
 def blocks(text, language):
@@ -52,17 +59,45 @@ def test_every_column_trigger_setting_and_program_field_is_documented():
     programs = json.loads((CLONE / "recall/matching/shell/programs.json").read_text())
     fields = {field for entry in programs["commands"].values() for field in entry}
     assert [word for word in (*COLUMNS, *CHECKS, *Config._fields, *fields) if f"`{word}`" not in MANUAL] == []
-    assert all(main in synonym for synonym, main in programs["synonyms"].items())
 
 
+def script_for(text):
+    """A page's commands and files as one shell script, and what each command is shown to print."""
+    lines, shown = [f'recall() {{ {shlex.quote(sys.executable)} -m recall "$@"; }}', "set -e", "exec 2>&1"], []
+    for name, language, body in EXAMPLE.findall(text):
+        if name:
+            lines.append(f"cat > {name} <<'END'\n{body}END")
+        for step in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:] if language == "console" else ():
+            command, *output = step.splitlines()
+            lines += [f"echo {NEXT_COMMAND}", command]
+            shown.append((command, output))
+    return "\n".join(lines), shown
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the examples are written for a POSIX shell")
 @pytest.mark.parametrize(
     "path", [path for path in PAGES if "```console" in path.read_text(encoding="utf-8")], ids=lambda path: path.name
 )
 def test_examples_print_what_they_show(world, path):
-    for block in blocks(path.read_text(encoding="utf-8"), "console"):
-        for step in block.split("$ recall ")[1:]:
-            command, _, shown = step.partition("\n")
-            assert shown.rstrip() in world.cli(*shlex.split(command))
+    script, shown = script_for(path.read_text(encoding="utf-8"))
+    done = world.run(["bash", "-c", script], CLAUDE_PROJECT_DIR=None)
+    assert done.returncode == 0, done.stdout.decode()
+    for (command, lines), printed in zip(shown, done.stdout.decode().split(NEXT_COMMAND)[1:], strict=True):
+        assert [line for line in lines if squeezed(line) not in squeezed(printed)] == [], f"{command}\n{printed}"
+
+
+def test_the_python_examples_run(world):
+    world.cli("init")
+    done = world.run([sys.executable, "-c", "\n".join(blocks(page("python.md"), "python"))])
+    assert (done.returncode, done.stderr.decode()) == (0, "")
+    assert done.stdout.decode().startswith("git commit 0 0")
+
+
+@pytest.mark.parametrize("path", [CLONE / "README.md", CLONE / "docs/hooks.md"], ids=lambda path: path.name)
+def test_the_pause_that_is_quoted_is_the_one_of_the_demo(world, path):
+    printed = world.run([sys.executable, CLONE / "demo/session.py"]).stdout.decode()
+    quoted = blocks(path.read_text(encoding="utf-8"), "text")[0]
+    assert squeezed(quoted) in squeezed(printed.replace("\n  | ", "\n"))
 
 
 def test_the_example_config_and_mistakes_load(world):

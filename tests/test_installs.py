@@ -108,7 +108,8 @@ def test_each_script_runs_from_any_folder(world, script):
     assert (done.returncode, done.stdout, done.stderr) == (0, b"" if script.stem == "pre_compact" else b"{}", b"")
 
 
-def test_the_demo_shows_a_note_the_dedup_a_pause_and_a_fix(world):
-    steps = world.run([sys.executable, CLONE / "demo/session.py"]).stdout.decode().split("\n\n")[1:7]
-    expected = ["hooks were skipped", "(silence)", "(silence)", "paused", "(silence)", "already listens"]
-    assert [text in step for text, step in zip(expected, steps, strict=True)] == [True] * 6
+def test_the_demo_shows_an_adopted_rule_a_note_the_dedup_and_a_fix(world):
+    steps = world.run([sys.executable, CLONE / "demo/session.py"]).stdout.decode().split("\n\n")[:-1]
+    expected = ["before committing", "since edited", "is paused", "(silence)", "hooks were skipped", "(silence)"]
+    expected += ["(silence)", "Install with pnpm", "already listens"]
+    assert [text for text, step in zip(expected, steps, strict=True) if text not in step] == []
