@@ -45,7 +45,8 @@ def is_same_lesson(one: Proposal, other: Proposal) -> bool:
 class Coverage:
     """What some rules of an index already say."""
 
-    def __init__(self, index: Index, rules: Sequence[Rule]) -> None:
+    def __init__(self, index: Index, rules: Sequence[Rule] | None = None) -> None:
+        rules = index.rules() if rules is None else rules
         self._index, self._ids = index, {rule.id for rule in rules}
         self._triggers = {(rule.pattern, on) for rule in rules for on in rule.triggers}
         self._lessons = {plain_words(rule.rule) for rule in rules}

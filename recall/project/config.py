@@ -49,9 +49,9 @@ class Config(NamedTuple):
     duplicate_similarity: float = 0.90
     model: str = "Xenova/all-MiniLM-L6-v2"
     local_stores: tuple[str, ...] = ()
-    trusted_projects: tuple[str, ...] = ()
     store_url: str = ""
     author: str = ""
+    trusted_projects: tuple[str, ...] = ()
 
 
 # A cloned repository must not choose where memories go, what is downloaded, or whose name they bear.

@@ -148,11 +148,8 @@ def _check_last_session(project: Project, wiring: Wiring) -> Iterator[Finding]:
         yield Finding("sessions", OK, f"the last session of {wiring.host.title} reached the hooks")
     else:
         causes = "Check the host's version, that it trusts the hooks, and that the session did not set RECALL_OFF"
-        yield Finding(
-            "sessions",
-            PROBLEM,
-            f"session {session[:8]} of {wiring.host.title} had calls, and no hook ran for them. {causes}",
-        )
+        what = f"session {session[:8]} of {wiring.host.title} had calls, and no hook ran for them"
+        yield Finding("sessions", PROBLEM, f"{what}. {causes}. This clears once a session reaches the hooks")
 
 
 def _seconds(time: str) -> float:

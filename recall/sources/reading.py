@@ -11,7 +11,7 @@ from recall.problems import Problem, RecallError
 from recall.project.files import MEGABYTE, one_line, read_text, without_paste_marks
 from recall.project.state import digest
 from recall.sources.derive import recent_mistakes as mistakes
-from recall.sources.derive.candidates import Candidate, candidates_from, wrong_ways_in
+from recall.sources.derive.candidates import Candidate, candidates_from
 from recall.sources.derive.repository import Sample
 from recall.sources.derive.scope import scoped
 from recall.sources.derive.selection import fault_of, select
@@ -102,7 +102,7 @@ def _with_own_ids(lessons: list[Lesson]) -> Iterator[Lesson]:
 
 def _candidates(entry: Entry, file: SourceFile, *, has_keywords: bool) -> list[Candidate]:
     """Only where something went wrong is its mere subject worth an interruption."""
-    if file.kind != "log" or pattern("text", "success").search(f"{entry.parent} {title_of(entry)}".lower()):
-        return wrong_ways_in(mentions_of(entry))
-    found = candidates_from(mentions_of(entry))
+    headings = f"{entry.parent} {title_of(entry)}".lower()
+    went_wrong = file.kind == "log" and not pattern("text", "success").search(headings)
+    found = candidates_from(mentions_of(entry), only_wrong_ways=not went_wrong)
     return [candidate for candidate in found if not (has_keywords and candidate.role is Role.RIGHT)]

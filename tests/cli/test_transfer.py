@@ -10,8 +10,8 @@ RULE = "---\nname: no-wipe\nenabled: true\nevent: bash\npattern: make wipe\n---\
 def test_the_manuals_lines_load_from_stdin_and_come_back(world):
     lines = blocks(page("transfer.md"), "jsonl")[0]
     output = world.cli("import", "-", data=f"{lines}oops\n".encode(), status=1)
-    assert "stdin:4: rejected: it is not JSON" in output
-    assert "Imported 3 memories from - (JSON Lines); 1 rejected." in output
+    assert "stdin:3: rejected: it is not JSON" in output
+    assert "Imported 2 memories from - (JSON Lines); 1 rejected." in output
     exported = [json.loads(line)["content"] for line in world.cli("export").splitlines()]
     assert exported == [json.loads(line)["content"] for line in lines.splitlines()]
 

@@ -42,7 +42,7 @@ def test_300_pins_are_whole_within_the_budget_and_the_rest_counted(memory, world
         for number in range(300):
             saved(memory, f"Directive 🧭 number {number} ends here.", pinned=True)
     reply = world.start()
-    shown = re.findall(r"- “Directive 🧭 number \d+ ends here\.” \(m\w+\)\n", text := note_in(reply))
+    shown = re.findall(r"- “Directive 🧭 number \d+ ends here\.” \(m[\w, ]+\)\n", text := note_in(reply))
     assert limit * 0.9 < len(text.encode("utf-16-le")) / 2 <= limit
     assert f"({300 - len(shown)} more pins" in text
     assert f"{300 - len(shown)} pin(s) did not fit" in reply["systemMessage"]

@@ -19,16 +19,17 @@ class RealHost:
 
     def __init__(self, world):
         self.world, self.name = world, type(self).__name__.lower()
+        self.program = PROGRAMS / self.name
 
-    def run(self, *calls, prompt="Go on."):
-        """What the model was told before each of its turns."""
+    def run(self, *calls, prompt="Go on.", command=None):
+        """What the model was told before each of its turns. A call that is None ends a turn."""
         usual = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.world.home),
             "PWD": str(self.world.project),
             "LANG": "C.UTF-8",
         }
-        job = {"command": [str(PROGRAMS / self.name), *self.arguments(), prompt], "calls": calls}
+        job = {"command": command or [str(self.program), *self.arguments(), prompt], "calls": calls}
         job["environment"] = usual | self.environment
         runner = [*ISOLATED, sys.executable, Path(__file__).with_name("scripted_model.py")]
         return json.loads(subprocess.check_output(runner, input=json.dumps(job).encode(), cwd=self.world.project))
@@ -48,6 +49,8 @@ class Codex(RealHost):
             "features.daemon_auto_start",
         ]
         settings = [provider, 'model_provider="own"', *(f"{name}=false" for name in off)]
+        if (config := self.world.project / ".codex/config.toml").exists():
+            write(config, config.read_text() + "required = true\n")  # Else a model this quick calls it too early.
         trust = ["--trust", "--dangerously-bypass-hook-trust"]
         return ["exec", "--sandbox=workspace-write", "--model=gpt-5.5", *trust, *(f"-c{line}" for line in settings)]
 
@@ -104,6 +107,10 @@ class Copilot(RealHost):
     def mcp(self, tool, **arguments):
         return {"name": f"recall-{tool}", "input": arguments}
 
+    def subagent(self, prompt):
+        details = {"description": "A task", "name": "helper", "mode": "sync"}
+        return {"name": "task", "input": {"agent_type": "general-purpose", "prompt": prompt, **details}}
+
 
 class OpenCode(RealHost):
     @property
@@ -138,12 +145,13 @@ class OpenCode(RealHost):
     def mcp(self, tool, **arguments):
         return {"name": f"recall_{tool}", "input": arguments}
 
+    def subagent(self, prompt):
+        return {"name": "task", "input": {"subagent_type": "general", "prompt": prompt, "description": "A task"}}
+
 
 def installed(kind, world):
     host = kind(world)
-    reason = (
-        why_not(True) if (PROGRAMS / host.name).exists() else f"{host.name} is not in .host/; `make hosts` installs it"
-    )
+    reason = why_not(True) if host.program.exists() else f"{host.name} is not in .host/; `make hosts` installs it"
     if reason:
         (pytest.fail if os.environ.get("RECALL_REQUIRE_OTHER_HOSTS") else pytest.skip)(reason)
     del world.environment["CLAUDE_PROJECT_DIR"]
@@ -158,3 +166,13 @@ def host(request, world):
 @pytest.fixture
 def copilot(world):
     return installed(Copilot, world)
+
+
+@pytest.fixture
+def codex(world):
+    return installed(Codex, world)
+
+
+@pytest.fixture
+def opencode(world):
+    return installed(OpenCode, world)

@@ -1,8 +1,13 @@
+import json
 import re
+import subprocess
 import sys
 from collections import Counter
 
-from tests.world import note_in, row
+import pytest
+
+from tests.real_host.conftest import ISOLATED
+from tests.world import note_in, row, write
 
 
 def marks(heard):
@@ -82,3 +87,64 @@ def test_claude_codes_wiring_serves_copilot_and_with_its_own_acts_once(world, co
         expected = [0] * 5 if "--resident" in arguments else [0, 1, 1, 1, 0]
         assert [text.count("MARK-") for text in heard] == expected, arguments
         assert [(world.project / name).exists() for name in ("never", "ran")] == ["--resident" in arguments, True]
+
+
+@pytest.mark.parametrize("name", ["copilot", "opencode"])
+def test_a_subagent_is_told_apart_and_shares_the_history(world, request, name):
+    host = request.getfixturevalue(name)
+    world.rules(
+        row("ship it", "MARK-prompt", "prompt"),
+        row("true", "MARK-sub", "command", only_if="subagent"),
+        row("true", "MARK-main", "command", only_if="not subagent and ran touch"),
+        row("finished", "MARK-stop", "stop", only_if="not ran pwd"),
+    )
+    world.cli("init", "--host", name, "--no-memory")
+    own_calls = [host.shell("true"), host.shell("touch a"), None]
+    heard = host.run(host.subagent("Please ship it."), *own_calls, host.shell("true"), host.shell("pwd"))
+    assert marks(heard) == ["", "", "sub", "", "", "main", ""]
+
+
+SERVED = """
+"$0" serve --port 4096 &
+trap 'kill %1' EXIT
+until (exec 3<> /dev/tcp/127.0.0.1/4096) 2> /dev/null; do sleep 0.2; done
+"$0" run --attach http://127.0.0.1:4096 "Go on."
+for _ in $(seq 300); do test -e made && break; sleep 0.2; done
+"""
+
+
+def test_opencode_holds_a_turn_while_its_server_lives(world, opencode):
+    world.rules(row("finished", "MARK-stop", "stop", only_if="not ran make since edited *.c"))
+    world.cli("init", "--host", "opencode", "--no-memory")
+    calls = [opencode.create("a.c"), None, opencode.shell("touch made")]
+    heard = opencode.run(*calls, command=["bash", "-c", SERVED, str(opencode.program)])
+    assert marks(heard)[:3] == ["", "", "stop"]
+    assert [entry["rule"] for entry in world.log()] == ["MARK-stop"]
+
+
+def hooks_listed_by(codex):
+    """As Codex's /hooks shows them."""
+    environment = {"PATH": codex.world.environment["PATH"], "HOME": str(codex.world.home)}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([*ISOLATED, codex.program, "app-server"], env=environment, **pipes) as server:
+        hello, folders = {"clientInfo": {"name": "test", "version": "1"}}, {"cwds": [str(codex.world.project)]}
+        for id, (method, params) in enumerate({"initialize": hello, "hooks/list": folders}.items()):
+            print(json.dumps({"id": id, "method": method, "params": params}), file=server.stdin)
+            reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == id)
+        server.terminate()
+    return reply["result"]["data"][0]["hooks"]
+
+
+def test_doctor_agrees_with_codex_on_which_hooks_are_trusted(world, codex):
+    world.cli("init", "--host", "codex", "--no-memory")
+    trusted_project = f'[projects."{world.project}"]\ntrust_level = "trusted"\n'
+    config = write(world.home / ".codex/config.toml", trusted_project)
+    approvals = {
+        hook["eventName"]: f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
+        for hook in hooks_listed_by(codex)
+    }
+    write(config, trusted_project + "".join(text for event, text in approvals.items() if event != "stop"))
+    assert [hook["eventName"] for hook in hooks_listed_by(codex) if hook["trustStatus"] != "trusted"] == ["stop"]
+    assert "is not trusted yet for Stop." in world.cli("doctor", status=1)
+    write(config, trusted_project + "".join(approvals.values()))
+    assert "All is well" in world.cli("doctor")

@@ -85,4 +85,7 @@ def test_a_server_that_cannot_start_lets_calls_run_and_doctor_says_so(world, res
     assert (world.project / "one").exists()
     assert "the MCP server is not answering" in world.cli("doctor", status=1)
     world.cli("init", "--resident")
+    assert "had calls, and no hook ran" in world.cli("doctor", status=1)
+    resident([bash("touch two")])
+    assert not (world.project / "two").exists()
     assert "answers a trial call" in world.cli("doctor")

@@ -68,9 +68,10 @@ def test_a_lesson_is_kept_restated_and_fires_again_after_compact(world, session)
     world.rules(row("echo", "MARK", "command"))
     assert "MARK" in session([bash("echo a")])[1]
     assert "MARK" not in session([bash("echo b")], flags=["--continue"])[1]
-    assert "Keep them in the summary, word for word:\n- “MARK”" in session(prompt="/compact", flags=["--continue"])[0]
+    asked = session(prompt="/compact", flags=["--continue"])[0]
+    assert "Keep them in the summary, word for word:\n- [this project's] “MARK”" in asked
     heard = session([bash("echo c")], flags=["--continue"])
-    assert "before the compaction, and still hold:\n- “MARK”" in heard[0]
+    assert "before the compaction, and still hold:\n- [this project's] “MARK”" in heard[0]
     assert "MARK" in heard[1]
     assert [entry["context"] for entry in world.log()] == [0, 1]
 

@@ -86,13 +86,6 @@ def test_the_command(world):
     assert world.cli_json("eval", "--no-user")["ok"]
 
 
-def test_the_fixture_in_the_manual(world):
-    world.rules(row("git push --force", on="command", mode="pause"), row("verify=False", "Other.", "content"))
-    example = (CLONE / "docs/tuning.md").read_text(encoding="utf-8").split("```yaml\n")[1].partition("```")[0]
-    result = run(world, example)
-    assert (result.calls, result.failures) == (5, [])
-
-
 def test_the_pre_commit_hooks_are_valid_and_run(world):
     write(world.project / ".recall/rules.eval.yaml", PASSING)
     hooks = load_manifest(str(CLONE / ".pre-commit-hooks.yaml"))

@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 
+from recall.hosts.base import KINDS_BY_SCRIPT
 from tests.world import git, snapshot, write
 
 HOSTS = ["codex", "gemini", "copilot", "opencode"]
@@ -52,7 +53,8 @@ def test_doctor_notices_missing_trust_and_init_never_grants_it(world):
     assert not any(world.home.glob(".[cg]*"))
     assert sum(check["area"] == "trust" for check in world.cli_json("doctor")["checks"]) == 3
     hooks = world.project / ".codex/hooks.json"
-    write(world.home / ".codex/config.toml", f'[hooks.state."{hooks}:pre_tool_use:0:0"]\ntrusted_hash = "sha256:0"\n')
+    keys = [f"{hooks}:{event}:0:0" for event in (*KINDS_BY_SCRIPT, "subagent_start", "subagent_stop")]
+    write(world.home / ".codex/config.toml", "".join(f'[hooks.state."{key}"]\ntrusted_hash = "0"\n' for key in keys))
     write(world.home / ".gemini/trustedFolders.json", json.dumps({str(world.project): "TRUST_FOLDER"}))
     write(world.home / ".copilot/config.json", "// Managed.\n" + json.dumps({"trustedFolders": [str(world.folder)]}))
     assert "All is well" in world.cli("doctor")

@@ -54,9 +54,14 @@ class CodexWiring(Wiring):
             if base.part_of(approvals, key).get("trusted_hash")
             and base.part_of(approvals, key).get("enabled") is not False
         ]
-        for file in dict.fromkeys(hook.file for hook in self.wired_hooks(project)):
-            if not any(key.startswith((file, os.path.realpath(file))) for key in trusted):
-                yield Finding("trust", PROBLEM, f"the hooks in {file} are not trusted yet. {_HOW_TO_TRUST}")
+        untrusted: dict[str, list[str]] = {}
+        for hook in self.wired_hooks(project):
+            event = re.sub(r"\B(?=[A-Z])", "_", hook.event).lower()  # A key is FILE:pre_tool_use:GROUP:ENTRY.
+            starts = tuple(f"{file}:{event}:" for file in (hook.file, os.path.realpath(hook.file)))
+            if not any(key.startswith(starts) for key in trusted):
+                untrusted.setdefault(hook.file, []).append(hook.event)
+        for file, events in untrusted.items():
+            yield Finding("trust", PROBLEM, f"{file} is not trusted yet for {', '.join(events)}. {_HOW_TO_TRUST}")
 
     def _config(self, project: Project, user: bool, with_server: bool) -> HostFile:
         """No library rewrites TOML with its comments, so our table is a block of text."""

@@ -44,7 +44,7 @@ class Finding(NamedTuple):
         return len(self.failures), -self.backtest.worked, candidate.is_named, *plainness, candidate.pattern
 
     def proposal(self) -> Proposal:
-        lesson = lessons.for_command(self.candidate, self.trigger, self.failures, self.fixes)
+        lesson = lessons.for_command(self.candidate, self.trigger, self.failures[0].run, self.fixes, self.failures)
         evidence = [failure.evidence() for failure in self.failures]
         return make_proposal(MISTAKE, self.trigger, lesson, evidence, self.backtest)
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from recall.learning.complaints import Trouble, missing_program
+from recall.learning.evidence import Run
 from recall.learning.mistakes.differences import Candidate, additions
 from recall.learning.mistakes.failures import MIN_SESSIONS, Failure, Fix, sessions_of
 from recall.learning.mistakes.quoting import as_shown, change_in_a_script, working_command
@@ -15,8 +16,9 @@ _ASK_FOR_IT = "Do without it, or ask the user to install it."
 NOT_INSTALLED = f"That program is not on the PATH here. {_ASK_FOR_IT}"
 
 
-def for_command(candidate: Candidate, trigger: Trigger, failures: Sequence[Failure], fixes: Sequence[Fix]) -> str:
-    failed = failures[0].run
+def for_command(
+    candidate: Candidate, trigger: Trigger, failed: Run, fixes: Sequence[Fix], failures: Sequence[Failure] = ()
+) -> str:
     if base_name(missing_program(failed.complaint)) == candidate.pattern:
         return f"`{candidate.command}` is not on the PATH here. {_advice(fixes, failures) or _ASK_FOR_IT}"
     conditions = []
@@ -29,7 +31,7 @@ def for_command(candidate: Candidate, trigger: Trigger, failures: Sequence[Failu
     return f"{problem}. {_advice(fixes, failures)}".rstrip()
 
 
-def for_error(fixes: Sequence[Fix], failures: Sequence[Failure]) -> str:
+def for_error(fixes: Sequence[Fix], failures: Sequence[Failure] = ()) -> str:
     return f"This error has come from `{fixes[0].wrong.title}` before. {_advice(fixes, failures)}".rstrip()
 
 

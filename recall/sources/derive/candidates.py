@@ -28,7 +28,7 @@ _ABOUT_A_MESSAGE = re.compile(
 )
 
 
-def wrong_ways_in(mentions: list[Mention]) -> list[Candidate]:
+def _wrong_ways_in(mentions: list[Mention]) -> list[Candidate]:
     """Only what is banned outright. Of a ban with a condition that no trigger sees, most matches would be false."""
     right_ways = [mention for mention in mentions if mention.role is Role.RIGHT]
     allowed = [mention for mention in mentions if mention.role is not Role.WRONG]
@@ -47,8 +47,10 @@ def wrong_ways_in(mentions: list[Mention]) -> list[Candidate]:
     return found
 
 
-def candidates_from(mentions: list[Mention]) -> list[Candidate]:
-    """For a log of mistakes: its wrong ways, and then its subjects."""
+def candidates_from(mentions: list[Mention], *, only_wrong_ways: bool = False) -> list[Candidate]:
+    """A lesson's wrong ways, and then its subjects."""
+    if only_wrong_ways:
+        return _wrong_ways_in(mentions)
     right_ways = [mention for mention in mentions if mention.role is Role.RIGHT]
     first_roles = {mention.code: mention.role for mention in reversed(mentions)}
     found: list[Candidate] = []
