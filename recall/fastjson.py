@@ -1,10 +1,5 @@
 """JSON for the per-call path, where importing `json` (and with it `re`) would double the start-up time."""
 
-try:
-    from _json import encode_basestring_ascii as _quote
-except ImportError:
-    from json.encoder import encode_basestring_ascii as _quote
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -38,16 +33,11 @@ def loads(text: str) -> "Any":
 
 def dumps(value: object) -> str:
     """ASCII JSON, so that no locale and no lone surrogate can garble it."""
-    if isinstance(value, str):
-        return _quote(value)
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_quote(key)}: {dumps(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(dumps, value)) + "]"
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, int | float):
-        return repr(value)
-    if value is None:
-        return "null"
-    raise TypeError(f"cannot write a {type(value).__name__} as JSON")
+    try:
+        from _json import encode_basestring_ascii, make_encoder
+
+        return "".join(make_encoder(None, None, encode_basestring_ascii, None, ": ", ", ", False, False, True)(value, 0))  # type: ignore[arg-type]
+    except Exception:
+        import json  # As in `loads`, it has the last word.
+
+        return json.dumps(value)

@@ -3,6 +3,7 @@
 Settings files name `main`, `main_in_clone` and `main_in_plugin`, so those must keep their names and arguments.
 """
 
+import gc
 import os
 import sys
 
@@ -26,6 +27,7 @@ def main_in_plugin(hook: str) -> None:
 
 def answer(hook: str, *, in_clone: bool = False) -> None:
     """Answer the payload on standard input. Never raises."""
+    gc.set_threshold(100_000)  # A call makes fewer objects than this, and collecting them took a tenth of its time.
     try:
         from recall.events.dispatch import respond
         from recall.hosts.base import MAX_BYTES

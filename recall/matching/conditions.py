@@ -68,6 +68,7 @@ def _triggers_for(word: str, choice: str) -> list[str]:
 class _Parser:
     def __init__(self, cell: str) -> None:
         self._words = _split(cell.replace("“", '"').replace("”", '"'), " ")
+        self._lowered = [*map(str.lower, self._words), "", ""]
         self._position = 0
 
     def clauses(self) -> list[Clause]:
@@ -147,7 +148,7 @@ class _Parser:
         return int(number)
 
     def _peek(self, ahead: int = 0) -> str:
-        return "".join(self._words[self._position + ahead : self._position + ahead + 1]).lower()
+        return self._lowered[self._position + ahead]
 
     def _take(self, word: str) -> bool:
         if self._peek() != word:
@@ -163,13 +164,14 @@ class _Parser:
 
 def _split(text: str, separator: str, keeps_empty: bool = False) -> list[str]:
     """At each separator outside double quotes. As in `unless`, `\\|` is a plain bar."""
-    parts, is_quoted = [""], False
-    for char in text:
-        if char == separator and not is_quoted and not (char == "|" and parts[-1].endswith("\\")):
-            parts.append("")
+    parts: list[str] = []
+    is_quoted = False
+    for piece in text.split(separator):
+        if is_quoted or (separator == "|" and parts and parts[-1].endswith("\\")):
+            parts[-1] += separator + piece
         else:
-            is_quoted ^= char == '"'
-            parts[-1] += char
+            parts.append(piece)
+        is_quoted ^= piece.count('"') % 2 == 1
     if is_quoted:
         raise ConditionError(f'only_if has `{parts[-1][:40]}` with no closing "; add one')
     return parts if keeps_empty else [part for part in parts if part]

@@ -13,7 +13,7 @@ from recall.text.words import without_quoting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection
     from mmap import mmap
     from typing import Any
 
@@ -25,6 +25,8 @@ MAGIC = b"recall\x00\x02"
 PIECE = 4
 # Looking up one piece of text costs about a fifth of adding one literal to the automaton.
 _PIECES_PER_LITERAL = 5
+# Costs, in characters searched. A few plain searches are over before the automaton's library has loaded.
+_CHARACTERS_PER_SEARCH, _CHARACTERS_TO_LOAD_THE_AUTOMATON = 100, 200_000
 
 
 class DamagedIndexError(ValueError):
@@ -66,7 +68,7 @@ class LiteralTable:
         is_long = len(text) > _PIECES_PER_LITERAL * self.literals.count
         candidates = range(self.literals.count) if is_long else self._filed_under_pieces_of(text)
         selected = set(self.rules_with_no_literal)
-        for number in self._found_in(text, candidates) if candidates else ():
+        for number in self._found_in(text, candidates):
             selected.update(self.rules[number].cast("I"))
         return selected
 
@@ -82,7 +84,9 @@ class LiteralTable:
                     candidates.append(entries[entry + 1])
         return candidates
 
-    def _found_in(self, text: str, candidates: "Iterable[int]") -> set[int]:
+    def _found_in(self, text: str, candidates: "Collection[int]") -> set[int]:
+        if len(candidates) * (len(text) + _CHARACTERS_PER_SEARCH) < _CHARACTERS_TO_LOAD_THE_AUTOMATON:
+            return {number for number in candidates if self.literals.text(number) in text}
         import ahocorasick
 
         automaton = ahocorasick.Automaton(ahocorasick.STORE_INTS)

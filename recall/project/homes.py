@@ -56,6 +56,7 @@ class Project:
         self.relative_paths: dict[tuple[str, str], str] = {}
         """By path and working folder. A hook asks once, but a backtest meets the same files again and again."""
         self.checkouts: dict[str, Checkout | None] = {}
+        self.worktrees: dict[str, str] = {}
         self.is_resident = False
         """Whether this process answers many calls, and so keeps the index in memory."""
 

@@ -96,6 +96,12 @@ def checkout_of(project: Project, folder: str) -> Checkout | None:
 
 def worktree_of(project: Project, folder: str) -> str:
     """Empty for the project's own checkout, which includes its submodules, and for a folder in no repository."""
+    if folder not in project.worktrees:
+        project.worktrees[folder] = _find_worktree(project, folder)
+    return project.worktrees[folder]
+
+
+def _find_worktree(project: Project, folder: str) -> str:
     checkout = checkout_of(project, folder or project.root)
     while checkout and not checkout.is_linked and below(project.root, checkout.top):
         checkout = checkout_of(project, os.path.dirname(checkout.top))
