@@ -36,8 +36,13 @@ def dumps(value: object) -> str:
     try:
         from _json import encode_basestring_ascii, make_encoder
 
-        return "".join(make_encoder(None, None, encode_basestring_ascii, None, ": ", ", ", False, False, True)(value, 0))  # type: ignore[arg-type]
+        encode = make_encoder(None, _refuse, encode_basestring_ascii, None, ": ", ", ", False, False, True)
+        return "".join(encode(value, 0))
     except Exception:
         import json  # As in `loads`, it has the last word.
 
         return json.dumps(value)
+
+
+def _refuse(value: object) -> None:
+    raise TypeError(f"{type(value).__name__} is not JSON")

@@ -16,7 +16,7 @@ answer(sys.argv[1])
 assert __import__ is standard and sys.modules["os"] is os
 print(*set(sys.modules) - before, file=sys.stderr)
 """
-LIBRARIES = {"_json", "mmap", "ahocorasick", "errno"}
+LIBRARIES = {"_json", "mmap", "ahocorasick", "errno", "gc"}
 
 
 @pytest.mark.parametrize(

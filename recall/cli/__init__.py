@@ -1,5 +1,6 @@
 """The `recall` command: one small module for each subcommand, loaded when it is asked for."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -117,6 +118,7 @@ def cli(context: Context, root: str | None) -> None:
 
 
 def main(arguments: Sequence[str] | None = None, clone: str = "") -> None:
+    gc.set_threshold(100_000)  # Commands make many objects and few cycles.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -15,9 +15,10 @@ from recall.hosts.transcripts import Reader, find_transcripts
 from recall.hosts.transcripts.formats import formats
 from recall.matching.rule import Rule
 from recall.matching.trigger import Trigger
-from recall.measuring.backtest import EXAMPLES, Backtest, RuleResult, backtest
+from recall.measuring.backtest import EXAMPLES, Backtest, RuleResult
 from recall.measuring.outcomes import settle
 from recall.measuring.stats import RuleStats, Stats, read_stats, shown_in
+from recall.measuring.two_cores import backtest_files
 from recall.problems import Problem, RecallError
 from recall.project.homes import Project
 from recall.rules.editing import programs_of
@@ -51,7 +52,7 @@ def backtest_command(
     rules = _indexed(project, ids) if pattern is None else [_candidate(project, given(cells))]
     files, reader = find_transcripts(project, places), Reader(with_turns=True)
     with progress("Replaying", reader.unread_bytes(files)) as advance:
-        found = backtest(project, rules, reader.read(files, advance), examples)
+        found = backtest_files(project, rules, examples, reader, files, advance)
     print_problems([Problem(path, 0, "it cannot be read; check its permissions") for path in reader.unreadable])
     results = sorted(found.rules, key=lambda result: -result.firings)
     if as_json:

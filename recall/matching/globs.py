@@ -3,6 +3,7 @@
 from recall.text.words import wildcard_matches
 
 MAX_EXPANSIONS = 256
+_parsed: dict[str, list[list[str]]] = {}
 
 
 class GlobError(ValueError):
@@ -56,8 +57,10 @@ def _innermost_choice(glob: str) -> tuple[int, int] | None:
 
 def path_matches(glob: str, path: str) -> bool:
     """Whether a project-relative path, or a folder above it, fits the glob."""
+    if glob not in _parsed:
+        _parsed[glob] = [_segments(choice) for choice in expand_braces(glob)]
     names = path.split("/")
-    return any(_names_match(_segments(choice), names) for choice in expand_braces(glob))
+    return any(_names_match(segments, names) for segments in _parsed[glob])
 
 
 def list_matches(globs: str, path: str) -> bool:
@@ -104,6 +107,8 @@ def _segments(glob: str) -> list[str]:
 
 
 def _names_match(segments: list[str], names: list[str]) -> bool:
+    if len(segments) == 3 and segments[0] == "**" and not _has_more_than_stars(segments[1]):  # Such as `*.py`.
+        return any(wildcard_matches(segments[1], name) for name in names)
     reached = {0}
     for segment in segments:
         if segment == "**":

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from recall.hosts.transcripts import Call, Compaction, Outcome, Prompt, Step, Stop
 from recall.matching.action import Action
@@ -77,6 +77,14 @@ class RuleResult:
         if len(self.examples) < examples and self.firings <= _TRIES_PER_EXAMPLE * examples:
             self._add_example(step, match)
 
+    def merge(self, later: "RuleResult", examples: int) -> None:
+        self.firings += later.firings
+        self.outcomes += later.outcomes
+        self._contexts |= later._contexts
+        known = {(example.text, example.reason) for example in self.examples}
+        self.examples += [example for example in later.examples if (example.text, example.reason) not in known]
+        del self.examples[examples:]
+
     def _add_example(self, step: Step, match: Match) -> None:
         found = _found_text(step, match)
         text = one_line(_excerpt(step, match, found))
@@ -99,22 +107,44 @@ class Backtest(NamedTuple):
 
 def backtest(project: Project, rules: Sequence[Rule], steps: Iterable[Step], examples: int = EXAMPLES) -> Backtest:
     """The rules need not be in the index. Raises RecallError for a pattern that cannot be used."""
-    results = {rule: RuleResult(rule) for rule in rules}
-    wrappers = load_config(project)[0].wrappers
-    replay, launchers = Replay(project, list(results), wrappers), Launchers(wrappers)
-    kinds: Counter[type] = Counter()
-    contexts: dict[tuple[str, str], int] = {}
-    for step in steps:
-        kinds[type(step)] += 1
-        launchers.see(step)
-        agent = (step.session, step.agent)
-        context = contexts[agent] = contexts.get(agent, 0) + isinstance(step, Compaction)
-        if matches := replay.matches(step):
-            # A rule that matches both a call and its error has fired once.
-            for match in {match.rule: match for match in reversed(matches)}.values():
-                results[match.rule].add(step, context, match, examples)
-    sessions = len({session for session, _ in contexts})
-    return Backtest([results[rule] for rule in rules], kinds[Call], kinds[Prompt], sessions, launchers.advice())
+    return Tally(project, rules, examples).play(steps).result()
+
+
+class Tally:
+    """The counts of a backtest so far."""
+
+    def __init__(self, project: Project, rules: Sequence[Rule], examples: int) -> None:
+        self._project, self._rules, self._examples = project, rules, examples
+        self._wrappers = load_config(project)[0].wrappers
+        self._results = {rule: RuleResult(rule) for rule in rules}
+        self._launchers = Launchers(self._wrappers)
+        self._kinds: Counter[type] = Counter()
+        self._contexts: dict[tuple[str, str], int] = {}
+
+    def play(self, steps: Iterable[Step]) -> Self:
+        replay = Replay(self._project, list(self._results), self._wrappers)
+        for step in steps:
+            self._kinds[type(step)] += 1
+            self._launchers.see(step)
+            agent = (step.session, step.agent)
+            context = self._contexts[agent] = self._contexts.get(agent, 0) + isinstance(step, Compaction)
+            if matches := replay.matches(step):
+                # A rule that matches both a call and its error has fired once.
+                for match in {match.rule: match for match in reversed(matches)}.values():
+                    self._results[match.rule].add(step, context, match, self._examples)
+        return self
+
+    def merge(self, later: "Tally") -> None:
+        """Add the counts of the same rules over other sessions."""
+        for result, more in zip(self._results.values(), later._results.values(), strict=True):
+            result.merge(more, self._examples)
+        self._launchers.merge(later._launchers)
+        self._kinds += later._kinds
+        self._contexts |= later._contexts
+
+    def result(self) -> Backtest:
+        results, sessions = [self._results[rule] for rule in self._rules], {session for session, _ in self._contexts}
+        return Backtest(results, self._kinds[Call], self._kinds[Prompt], len(sessions), self._launchers.advice())
 
 
 def _found_text(step: Step, match: Match) -> str:

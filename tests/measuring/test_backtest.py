@@ -124,3 +124,14 @@ def test_a_terminal_gets_a_progress_bar(world):
     os.close(ours), os.close(theirs)
     assert b"100%" in drawn
     assert done.stdout.startswith(b"{")
+
+
+@pytest.mark.parametrize(("tested_at", "firings"), [("02", 0), ("04", 1)])
+def test_a_subagents_steps_count_when_they_happened(world, tested_at, firings):
+    def at(minute):
+        return {"timestamp": f"2026-01-01T00:{minute}:00.000Z"}
+
+    session_file(world, "s1", bash("ls", **at("01")), bash("git commit", **at("03")))
+    session_file(world, "s1/subagents/agent-a1", bash("pytest", agentId="a1", **at(tested_at)))
+    found = world.cli_json("backtest", "--pattern", "git commit", "--only-if", "not ran pytest")
+    assert (found["calls"], found["rules"][0]["firings"]) == (3, firings)

@@ -18,6 +18,7 @@ class _Opening(NamedTuple):
     path: str
     cwd: str
     agent: str = ""
+    session: str = ""
 
 
 def find_transcripts(project: Project, paths: Sequence[str] = ()) -> list[str]:
@@ -50,6 +51,14 @@ def project_transcripts(
         for opening in sorted(_opening(path, format) for path, format in files.items())
         if opening.modified >= since and (with_subagents or not opening.agent) and _belongs(opening.cwd, checkouts)
     ]
+
+
+def sessions_among(paths: Iterable[str]) -> list[dict[str, str]]:
+    """For each session, the paths of its agents' transcripts with the times at which they start."""
+    sessions: dict[str, dict[str, str]] = {}
+    for opening in map(_opening, paths):
+        sessions.setdefault(opening.session or opening.path, {})[opening.path] = opening.time
+    return list(sessions.values())
 
 
 def membership(project: Project) -> Callable[[str], bool]:
@@ -101,6 +110,6 @@ def _opening(path: str, format: Format | None = None) -> _Opening:
     try:
         format = format or format_of(path)
         step = format.opening(path)
-        return _Opening(step.time, format.modified(path), path, step.cwd, step.agent)
+        return _Opening(step.time, format.modified(path), path, step.cwd, step.agent, step.session)
     except OSError:
         return _Opening("", 0, path, "")

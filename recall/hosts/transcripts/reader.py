@@ -1,10 +1,12 @@
 """Streams the steps of transcripts, each once, and remembers how far it got."""
 
+import heapq
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import BinaryIO, TypedDict
 
+from recall.hosts.transcripts.finding import sessions_among
 from recall.hosts.transcripts.formats import Format, format_of
 from recall.hosts.transcripts.lines import read_lines
 from recall.hosts.transcripts.pairing import Pairing
@@ -30,7 +32,8 @@ class Reader:
     def __init__(self, bookmarks: Mapping[str, Bookmark] | None = None, *, with_turns: bool = False) -> None:
         """Given `bookmarks`, even none yet, the reader leaves a call that may still be running for the next one.
 
-        `with_turns` adds the steps that only conditions ask about: `Stop` and `SlashCommand`.
+        `with_turns` is for conditions. It adds `Stop` and `SlashCommand`, and puts a subagent's steps among its
+        parent's, as they happened.
         """
         self._with_turns = with_turns
         self.bookmarks = dict(bookmarks or {})
@@ -51,15 +54,22 @@ class Reader:
     ) -> Iterator[Step]:
         """The new steps of each file in turn, for at most `seconds`. `advance` is told of the bytes as they pass."""
         deadline = time.monotonic() + seconds
-        for path in paths:
-            if time.monotonic() > deadline:
-                return
-            try:
-                format = format_of(path)
-                with format.open(path) as file:
-                    yield from self._read_file(path, format, file, advance, deadline)
-            except OSError:
-                self.unreadable.append(path)
+        for session in sessions_among(paths) if self._with_turns else ({path: ""} for path in paths):
+            yield from _by_time([(start, self._read_path(path, advance, deadline)) for path, start in session.items()])
+
+    def has_steps_of(self, other: "Reader") -> bool:
+        """Whether both have read some step, as a forked session and its original hold the same ones."""
+        return not self._seen.isdisjoint(other._seen)
+
+    def _read_path(self, path: str, advance: Callable[[int], object], deadline: float) -> Iterator[Step]:
+        if time.monotonic() > deadline:
+            return
+        try:
+            format = format_of(path)
+            with format.open(path) as file:
+                yield from self._read_file(path, format, file, advance, deadline)
+        except OSError:
+            self.unreadable.append(path)
 
     def _bookmark(self, path: str) -> Bookmark:
         return self.bookmarks.get(path) or Bookmark(offset=0, check="", seen="")
@@ -112,6 +122,20 @@ class _Scan:
         else:
             yield from pairing.finish(keep_running_calls=is_live)
         self.offset = pairing.first_offset(self.offset)
+
+
+def _by_time(streams: list[tuple[str, Iterator[Step]]]) -> Iterator[Step]:
+    """Each stream keeps its own order, and is opened only at its start, since a session can have hundreds."""
+    waiting: list[tuple[str, int, Step | None]] = [(start, number, None) for number, (start, _) in enumerate(streams)]
+    heapq.heapify(waiting)
+    while waiting:
+        moment, number, step = heapq.heappop(waiting)
+        if step:
+            yield step
+        if not waiting:
+            yield from streams[number][1]
+        elif following := next(streams[number][1], None):
+            heapq.heappush(waiting, (following.time or moment, number, following))
 
 
 def _identity(step: Step) -> str:

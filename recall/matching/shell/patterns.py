@@ -52,7 +52,8 @@ class CommandPattern:
             length = SHORTEST_FLAG if "all_flags" in call.entry else None
             words += [name[:length] for name in long_flags if not self._programs.has_synonym(name)]
             words += [value for _, _, value in call.flags if value]
-        return [[*map(_longest_piece, words)]] if words else [[word] for word in dict.fromkeys(spellings or [""])]
+        pieces = [*map(_longest_piece, words)]
+        return [[*pieces, spelling] for spelling in dict.fromkeys(spellings)] or [pieces or [""]]
 
     def _name(self, call: Invocation) -> str:
         """`python3` means any Python, and `python3.9` only that one."""
