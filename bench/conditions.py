@@ -13,12 +13,12 @@ from bench.data import Call, as_payload, recorded_calls, with_text
 from bench.report import Figure
 from bench.server import Client, p95
 from bench.speed import FLOOR, RUNS, Project, hook_for, on_one_core
-from recall.events.dispatch import respond
+from recall import api
+from recall.events import respond
 from recall.hosts.claude_code import event_from
 from recall.hosts.reach import matcher_admits, usual_matchers
-from recall.project import homes
+from recall.session import Sight
 from recall.session.indexes import current_index
-from recall.session.sight import Sight
 
 SESSION_CALLS = 5000
 _SESSION = "long"
@@ -48,7 +48,7 @@ def _ended(payload: Call) -> Call:
 
 
 def _by_concern(bench: Project, payloads: list[Call]) -> dict[tuple[str, float], list[Call]]:
-    project = homes.Project(str(bench.root))
+    project = api.Project(str(bench.root))
     index = current_index(project)[0]
 
     def sight(payload: Call) -> Sight:

@@ -23,7 +23,7 @@ from recall.hosts.claude_code import event_from
 from recall.matching.match import Match
 from recall.measuring.outcomes import settle
 from recall.memory import Card, Memory
-from recall.project.homes import Project
+from recall.project import Project
 from recall.session import audit
 from recall.ui.app import PAGES
 

@@ -17,12 +17,12 @@ import orjson
 from bench.data import Call, recorded_calls, with_text
 from bench.report import Figure
 from bench.speed import MEASURED, Project
+from recall import api
 from recall.build import build, save
 from recall.hosts.claude_code import event_from
 from recall.matching.match import Match
 from recall.measuring.outcomes import settle
 from recall.measuring.stats import read_stats, shown_in
-from recall.project import homes
 from recall.session import audit
 
 MEGABYTES = 100
@@ -44,7 +44,7 @@ def figures() -> Iterator[Figure]:
 
 def _statistics(bench: Project) -> Iterator[Figure]:
     """In one process, as in the dashboard. Each answer first takes in 20 new lines."""
-    project, chance = homes.Project(str(bench.root)), random.Random(2)
+    project, chance = api.Project(str(bench.root)), random.Random(2)
     save(project, built := build(project))
     matches = [Match(placed.rule, "any", "", pauses=False) for placed in built.rules]
 

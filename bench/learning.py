@@ -24,8 +24,8 @@ from recall.hosts.transcripts import Call as Step
 from recall.hosts.transcripts import Outcome
 from recall.matching.match import match_rule
 from recall.matching.rule import Rule
+from recall.project import Project
 from recall.project.files import MEGABYTE
-from recall.project.homes import Project
 
 LARGE = 100 * MEGABYTE
 _OUTPUT_LENGTH = 1500

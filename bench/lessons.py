@@ -18,8 +18,8 @@ from bench.report import Figure
 from recall.hosts.claude_code import event_from
 from recall.matching.index import find_matches
 from recall.matching.rule import Rule
+from recall.project import Project
 from recall.project.config import Config
-from recall.project.homes import Project
 from recall.sources.catalogue import Catalogue
 from recall.sources.lesson import Lesson
 

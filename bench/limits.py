@@ -7,7 +7,7 @@ from unittest import mock
 
 from bench.report import Figure
 from bench.speed import HOOKS_BY_EVENT, Project
-from recall.events.dispatch import respond
+from recall.events import respond
 from recall.session import audit, cleanup
 
 SESSIONS, CALLS_PER_SESSION = 1000, 100

@@ -11,7 +11,7 @@ from recall.matching.compiler import anchors_of, compile_index
 from recall.matching.index import Index, find_matches
 from recall.matching.rule import Rule
 from recall.matching.shell.programs import Programs
-from recall.project.homes import Project
+from recall.project import Project
 from recall.setup.packs import available_packs
 from recall.sources import PlacedRule
 from recall.sources.distinctive import distinctive_words

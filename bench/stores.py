@@ -11,8 +11,8 @@ from unittest.mock import patch
 from bench.labelled import notes
 from recall.memory import Memory, open_memory
 from recall.memory.embedding import ModelUnavailableError, load_embedder
+from recall.project import Project
 from recall.project.config import Config
-from recall.project.homes import Project
 
 MODELS = Path(__file__).resolve().parents[1] / ".models"
 

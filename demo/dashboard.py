@@ -12,13 +12,13 @@ from unittest import mock
 
 from recall import learning
 from recall.cli import main as run_command
-from recall.events.dispatch import respond
+from recall.events import respond
 from recall.hosts.claude_code.files import folder_name, projects_folder
 from recall.learning.adopting import list_statements
 from recall.learning.proposing import propose
 from recall.measuring.outcomes import settle
 from recall.memory import knowledge, open_memory, save, search, tiers
-from recall.project.homes import Project
+from recall.project import Project
 from recall.session.audit import timestamp
 from recall.setup.install import install
 

@@ -15,7 +15,7 @@ from recall.memory.handle import Memory, open_memory
 from recall.memory.retrieval.ranking import search
 from recall.memory.write.saving import save
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.rules.editing import add_rule, edit_rule, remove_rule
 from recall.rules.steps import Step, play
 

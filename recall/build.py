@@ -16,9 +16,9 @@ from recall.memory import card_rules
 from recall.memory.identity import git_config_files, project_keys
 from recall.memory.location import locate
 from recall.problems import OutOfTimeError, Problem, RecallError
+from recall.project import Project
 from recall.project.config import Config, load_config
 from recall.project.git import checkout_around
-from recall.project.homes import Project
 from recall.sources import Kept, PlacedRule, Watched, catalogue
 from recall.sources.tsv import reader
 

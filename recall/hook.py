@@ -1,4 +1,4 @@
-"""The process of a hook: standard input in, the reply out. `events.dispatch` does the rest.
+"""The process of a hook: standard input in, the reply out. `events.respond` does the rest.
 
 Settings files name `main`, `main_in_clone` and `main_in_plugin`, so those must keep their names and arguments.
 """
@@ -29,7 +29,7 @@ def answer(hook: str, *, in_clone: bool = False) -> None:
     """Answer the payload on standard input. Never raises."""
     gc.set_threshold(100_000)  # A call makes fewer objects than this, and collecting them took a tenth of its time.
     try:
-        from recall.events.dispatch import respond
+        from recall.events import respond
         from recall.hosts.base import MAX_BYTES
 
         reply = respond(hook, _read_standard_input(MAX_BYTES + 1), use_clone() if in_clone else "")
@@ -41,7 +41,7 @@ def answer(hook: str, *, in_clone: bool = False) -> None:
 
 def use_clone() -> str:
     """Put the libraries in this clone's `.venv` on the path, and return the clone's folder."""
-    from recall.project.homes import PACKAGE
+    from recall.project import PACKAGE
 
     clone = os.path.dirname(PACKAGE)
     libraries = "Lib" if sys.platform == "win32" else f"lib/python3.{sys.version_info.minor}"

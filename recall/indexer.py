@@ -10,8 +10,8 @@ from recall.memory.store.base import StoreError
 from recall.memory.store.damage import DamagedStoreError
 from recall.memory.store.selection import EVERYTHING
 from recall.problems import RecallError
+from recall.project import Project
 from recall.project.config import load_config
-from recall.project.homes import Project
 from recall.session import faults
 
 _MEANWHILE = "search is by keyword meanwhile"

@@ -19,7 +19,7 @@ from bench.precision import NOWHERE, index_of, matching, rules_in
 from recall.hosts.transcripts import Reader
 from recall.matching.compiler import UnusablePatternError, anchors_of, compile_index
 from recall.matching.index import Index
-from recall.matching.shell.commands import Script
+from recall.matching.shell import Script
 from recall.matching.shell.files import files_read, files_written
 from recall.matching.shell.programs import Programs
 from recall.matching.shell.steps import steps_of

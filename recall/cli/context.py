@@ -3,7 +3,7 @@
 import os
 
 from recall.hosts import find_project
-from recall.project.homes import CURATED_INDEX, Project
+from recall.project import CURATED_INDEX, Project
 
 _CLONE_FILES = ("build_index.py", "recall/hook.py", f"index/{CURATED_INDEX}")
 

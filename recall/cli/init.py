@@ -9,9 +9,9 @@ from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, say
 from recall.hosts import DEFAULT, FOLDERS, find_project, host_named
 from recall.hosts.wiring import Change, Options, entry, wiring_of
+from recall.project import Project
 from recall.project.files import one_line, shown_path
 from recall.project.git import checkout_around
-from recall.project.homes import Project
 from recall.setup import install as setup
 from recall.setup.local_store import check_local_store, keep_memories_locally
 from recall.setup.packs import available_packs

@@ -20,7 +20,7 @@ from recall.measuring.outcomes import settle
 from recall.measuring.stats import RuleStats, Stats, read_stats, shown_in
 from recall.measuring.two_cores import backtest_files
 from recall.problems import Problem, RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.rules.editing import programs_of
 from recall.sources.gate import usable_rule
 from recall.sources.trigger_guess import with_guessed_on

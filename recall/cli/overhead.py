@@ -4,7 +4,7 @@ import json
 import os
 
 from recall.hosts.wiring import all_wirings
-from recall.project.homes import Project
+from recall.project import Project
 from recall.setup.skills import shipped_files
 from recall.setup.wiring_checks import wired_hosts
 from recall.sources.front_matter import split_front_matter

@@ -16,8 +16,8 @@ from recall.learning.review import Acceptance, accept_in_full
 from recall.matching.rule import PAUSE
 from recall.matching.trigger import Trigger
 from recall.problems import Problem, RecallError
+from recall.project import Project
 from recall.project.files import MEGABYTE, one_line
-from recall.project.homes import Project
 from recall.sources.rules import source_file
 
 

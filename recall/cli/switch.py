@@ -3,8 +3,8 @@ import click
 from recall.cli.context import Context
 from recall.cli.output import json_option, print_json, say
 from recall.problems import RecallError
+from recall.project import switches
 from recall.project.config import load_config
-from recall.session import switches
 from recall.setup.doctor import reasons_off
 
 

@@ -4,9 +4,8 @@ import os
 
 from recall.events import tool_call
 from recall.hosts.base import Event, Reply
-from recall.project.homes import Project
+from recall.project import Project, switches
 from recall.project.state import State, digest
-from recall.session import switches
 from recall.session.faults import recorded
 from recall.session.indexes import last_good_index
 

@@ -4,8 +4,8 @@ import os
 
 from recall.events.session_start import restart_context
 from recall.hosts.base import COMPACTION, SESSION_END, Event, Reply
-from recall.project.homes import Project
-from recall.session import cleanup, switches, wording
+from recall.project import Project, switches
+from recall.session import cleanup, wording
 from recall.session.faults import recorded
 from recall.session.indexes import current_index
 from recall.session.ledger import Ledger

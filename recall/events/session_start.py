@@ -4,13 +4,12 @@ from recall.events.tool_call import entered_projects
 from recall.hosts import call_mark, host_named
 from recall.hosts.base import SESSION_START, Event, Reply
 from recall.matching.index import Index
-from recall.project.homes import Project
+from recall.project import Project, switches
 from recall.project.state import SESSIONS, digest
-from recall.session import card_text, cleanup, switches, wording
+from recall.session import card_text, cleanup, history_name, wording
 from recall.session.faults import FAULTS, describe, recorded
 from recall.session.indexes import current_index
 from recall.session.ledger import Ledger
-from recall.session.sight import history_name
 
 _ANNOUNCED_PINS = "announced-pins"
 _PIN_LENGTH_SHOWN, _PINS_NAMED = 120, 3

@@ -5,10 +5,9 @@ import os
 from recall.hosts.base import STOPS, Event, Reply, strings_in
 from recall.matching import index_file
 from recall.matching.index import DamagedIndexError
-from recall.project.homes import HOME_NAME, Project
+from recall.project import HOME_NAME, Project, switches
 from recall.project.state import SESSIONS
-from recall.session import switches
-from recall.session.sight import Sight, history_name
+from recall.session import Sight, history_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

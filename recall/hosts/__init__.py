@@ -3,7 +3,7 @@
 import os
 
 from recall.hosts.base import Host
-from recall.project.homes import Project, project_around
+from recall.project import Project, project_around
 
 DEFAULT = "claude"
 FOLDERS = {

@@ -6,8 +6,8 @@ The names of events and tools here are recall's own: rules and the audit log use
 import os
 
 from recall import fastjson
-from recall.matching.action import Action
-from recall.project.homes import Project
+from recall.matching import Action
+from recall.project import Project
 from recall.project.state import digest
 
 TYPE_CHECKING = False

@@ -7,7 +7,7 @@ import sys
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from recall.project.homes import PACKAGE
+from recall.project import PACKAGE
 
 LIBRARIES = ("ahocorasick", "chardet", "yaml", "markdown_it", "mdurl", "orjson")
 # RE2 has no wheel for some platforms, and psycopg refreshes the copy of a team's store.

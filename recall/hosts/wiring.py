@@ -11,7 +11,7 @@ from recall.hosts import FOLDERS, base, host_named
 from recall.hosts.launch import is_our_server, server_command, this_install
 from recall.hosts.settings import HostFile, JsonObject, Settings, WiredHook
 from recall.problems import Finding, RecallError
-from recall.project.homes import Project
+from recall.project import Project
 
 
 class Hook(NamedTuple):

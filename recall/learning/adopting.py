@@ -7,8 +7,8 @@ from recall.learning.proposal import REJECTED, WAITING
 from recall.learning.review import drafts_in
 from recall.memory import open_records
 from recall.problems import Problem
+from recall.project import Project
 from recall.project.config import load_config
-from recall.project.homes import Project
 from recall.rules.adopted import loose_rows, read_sources, tie_of
 from recall.sources import PlacedRule
 from recall.sources.flaws import Finding

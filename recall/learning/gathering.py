@@ -10,7 +10,7 @@ from recall.hosts.transcripts import Call, Outcome, Prompt, Step
 from recall.learning.complaints import Trouble, read_complaint, shell_error
 from recall.learning.evidence import Attempt, Remark, Result, Run
 from recall.learning.remarks.instructions import reason_for_rejecting, standing_instructions
-from recall.project.homes import Project
+from recall.project import Project
 from recall.project.paths import relative_path
 from recall.project.state import digest
 from recall.text.secrets import redact, redact_mined

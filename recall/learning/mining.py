@@ -15,8 +15,8 @@ from recall.learning.proposal import Proposal
 from recall.memory import RecordStore, open_records
 from recall.memory.location import locate
 from recall.memory.store.base import WAIT_SECONDS
+from recall.project import Project
 from recall.project.config import load_config
-from recall.project.homes import Project
 
 BOOKMARK = "learning-bookmark"
 Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]

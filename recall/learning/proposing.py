@@ -19,8 +19,8 @@ from recall.matching.trigger import Trigger
 from recall.measuring.backtest import RuleResult
 from recall.memory import RecordStore, open_records
 from recall.problems import RecallError
+from recall.project import Project
 from recall.project.files import one_line
-from recall.project.homes import Project
 from recall.rules.adopted import Sources, read_sources, source_cell
 from recall.rules.drafts import FIRES, SILENT, Draft, call_as_text, nodes_in, read_draft
 from recall.rules.verifying import check_examples, check_lint, rules_of

@@ -9,7 +9,7 @@ from recall.learning.proposal import ACCEPTED, DRAFT, REJECTED, WAITING, Proposa
 from recall.matching.trigger import Trigger
 from recall.memory import RecordStore, open_records
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.rules.adopted import adopt
 from recall.rules.drafts import Draft
 from recall.rules.editing import add_rule

@@ -11,13 +11,13 @@ from itertools import islice
 
 from recall.learning.evidence import Result, Run
 from recall.learning.proposal import Backtest
-from recall.matching.shell.commands import Command, Script
+from recall.matching.shell import Command, Script
 from recall.matching.shell.lexer import is_assignment
 from recall.matching.shell.patterns import CommandPattern, PatternError
 from recall.matching.shell.programs import Programs, base_name
 from recall.matching.trigger import Trigger
 from recall.sources.derive.commands import calls_as_written
-from recall.text.words import without_quoting
+from recall.text import without_quoting
 
 _PIECES_PER_WORD = 12
 _MAX_LEADING = 3

@@ -23,11 +23,11 @@ from recall.learning.proposal import (
 from recall.learning.remarks import propose_for_remarks
 from recall.learning.review import KIND, proposals_in
 from recall.learning.shell_history import ShellHistory
-from recall.matching.action import Action
+from recall.matching import Action
 from recall.matching.index import Index, find_matches
 from recall.matching.rule import Rule, card_source
 from recall.memory import RecordStore
-from recall.project.homes import Project
+from recall.project import Project
 
 _SHARE_COVERED = 0.8
 _CARD_NOTE = "Your memory {} says this already. Accept it to make it a rule of the project."

@@ -20,7 +20,7 @@ from recall.matching.rule import FIELDS, STOP, Rule
 from recall.matching.shell.patterns import CommandPattern, PatternError
 from recall.matching.shell.programs import Programs, shared_programs
 from recall.project.state import digest
-from recall.text.words import fold, without_quoting
+from recall.text import fold, without_quoting
 
 
 class Anchor(NamedTuple):

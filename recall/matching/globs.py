@@ -1,6 +1,6 @@
 """Globs as in .gitignore, with `{a,b}`. Matching takes polynomial time on any input."""
 
-from recall.text.words import wildcard_matches
+from recall.text import wildcard_matches
 
 MAX_EXPANSIONS = 256
 _parsed: dict[str, list[list[str]]] = {}

@@ -8,8 +8,8 @@ a JSON manifest for the events that are not calls, and a checksum of all those. 
 from _imp import source_hash
 
 from recall import fastjson
-from recall.matching.action import Action
-from recall.text.words import without_quoting
+from recall.matching import Action
+from recall.text import without_quoting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

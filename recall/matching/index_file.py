@@ -5,7 +5,7 @@ import os
 
 from recall import __version__
 from recall.matching.index import MAGIC, DamagedIndexError, Index
-from recall.project.homes import HOME_NAME, PACKAGE, Project
+from recall.project import HOME_NAME, PACKAGE, Project
 from recall.project.state import digest
 
 PREFIX = "index-"

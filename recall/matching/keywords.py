@@ -1,6 +1,6 @@
 """The `keywords` trigger: several of a pattern's words, close together."""
 
-from recall.text.words import fold, is_word_char, positions, stem
+from recall.text import fold, is_word_char, positions, stem
 
 # Any long file holds a few given words somewhere, so they must stand within this many characters.
 WINDOW = 300

@@ -1,14 +1,14 @@
 """What each word of the `on` column means. Each check says where it found the pattern, or returns ""."""
 
-from recall.matching.action import Action
+from recall.matching import Action
 from recall.matching.rule import NOTE, PAUSE, REGEX, STOP, Rule
-from recall.text.words import count_whole, fold
+from recall.text import count_whole, fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from recall.matching.shell.commands import Command
+    from recall.matching.shell import Command
 
 
 class Match:

@@ -2,7 +2,7 @@
 
 import time
 
-from recall.matching.action import Action
+from recall.matching import Action
 from recall.matching.rule import Rule
 
 TYPE_CHECKING = False

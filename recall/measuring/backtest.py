@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from recall.hosts.transcripts import Call, Compaction, Outcome, Prompt, Step, Stop
-from recall.matching.action import Action
+from recall.matching import Action
 from recall.matching.match import Match
 from recall.matching.regexes import Regex
 from recall.matching.rule import Rule
 from recall.measuring.launchers import Launchers
+from recall.project import Project
 from recall.project.config import load_config
 from recall.project.files import one_line
-from recall.project.homes import Project
 from recall.session.replay import Replay
 from recall.text.secrets import redact
 

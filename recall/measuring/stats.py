@@ -11,7 +11,7 @@ from recall.matching.rule import COLUMNS, Rule
 from recall.measuring.advice import IDLE_DAYS, IDLE_SESSIONS, Advice, advise
 from recall.measuring.outcomes.records import OUTCOMES, Firing, OutcomeRecords, RuleTotals
 from recall.memory import open_records
-from recall.project.homes import Project
+from recall.project import Project
 from recall.session.audit import revision_of, timestamp
 from recall.session.indexes import current_index
 

@@ -11,7 +11,7 @@ from recall.hosts.transcripts import Reader
 from recall.hosts.transcripts.finding import sessions_among
 from recall.matching.rule import Rule
 from recall.measuring.backtest import Backtest, Tally
-from recall.project.homes import Project
+from recall.project import Project
 
 WORTH_A_PROCESS = 10_000_000
 """In bytes of transcripts."""

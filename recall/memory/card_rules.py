@@ -16,8 +16,8 @@ from recall.memory.location import Location, locate
 from recall.memory.provenance import has_changed
 from recall.memory.store.reader import CardReader
 from recall.problems import Problem, RecallError
+from recall.project import Project
 from recall.project.config import Config
-from recall.project.homes import Project
 from recall.sources import PlacedRule, Watched
 from recall.sources.rules import make_rule
 

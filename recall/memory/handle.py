@@ -20,8 +20,8 @@ from recall.memory.store.selection import Selection
 from recall.memory.store.sqlite import SqliteStore
 from recall.memory.team.members import account_name, author_of
 from recall.problems import RecallError
+from recall.project import Project
 from recall.project.config import Config, load_config
-from recall.project.homes import Project
 
 if TYPE_CHECKING:
     from recall.memory.team.store import TeamStore

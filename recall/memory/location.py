@@ -6,8 +6,8 @@ from typing import NamedTuple
 from recall.matching.index_file import OWN_STORE, STORE_URL_VARIABLE, TEAM_COPY, TRIGGERS_SUFFIX
 from recall.memory.store.postgres_url import without_password
 from recall.problems import RecallError
+from recall.project import HOME_NAME, Project, stays_inside
 from recall.project.config import Config
-from recall.project.homes import HOME_NAME, Project, stays_inside
 from recall.project.state import digest
 
 

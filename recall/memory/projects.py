@@ -8,8 +8,8 @@ from recall.memory.identity import normalised_remote, project_keys, short_name
 from recall.memory.store.base import Record, Store
 from recall.memory.store.selection import EVERYTHING
 from recall.problems import RecallError
+from recall.project import Project
 from recall.project.config import Config, key_awaiting_consent
-from recall.project.homes import Project
 from recall.project.state import digest
 from recall.text.secrets import find_secret
 

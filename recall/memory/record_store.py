@@ -8,8 +8,8 @@ from recall.memory.handle import open_own_store
 from recall.memory.identity import project_keys
 from recall.memory.location import locate
 from recall.memory.store.base import WAIT_SECONDS, Record, Store
+from recall.project import Project
 from recall.project.config import load_config
-from recall.project.homes import Project
 
 
 class RecordStore:

@@ -5,8 +5,8 @@ from recall.memory.handle import open_memory
 from recall.memory.location import locate
 from recall.memory.team.refresh import FAILURE, is_due, state_beside
 from recall.problems import RecallError
+from recall.project import Project
 from recall.project.config import load_config
-from recall.project.homes import Project
 from recall.project.state import State, digest
 
 _DAY = 24 * 60 * 60

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import yaml
 
 from recall.problems import Problem, RecallError, did_you_mean
+from recall.project import Home, Project
 from recall.project.files import MEGABYTE, TextFile, read_text, shown_path, without_paste_marks, write_atomically
 from recall.project.git import run_git
-from recall.project.homes import Home, Project
 
 if TYPE_CHECKING:
     from yaml import Node

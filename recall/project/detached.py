@@ -3,7 +3,7 @@
 import os
 import sys
 
-from recall.project.homes import PACKAGE, user_home_folder
+from recall.project import PACKAGE, user_home_folder
 
 _BOOT = "import sys; sys.path += sys.argv[3:]; from {} import {} as job; job(*sys.argv[1:3])"
 

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from recall.hosts.instructions import is_personal
 from recall.matching.rule import USER_HOME, Rule
 from recall.problems import Problem, RecallError
+from recall.project import Project
 from recall.project.config import load_config
 from recall.project.files import shown_path
-from recall.project.homes import Project
 from recall.rules import examples
 from recall.rules.drafts import FIRES, SILENT, Draft
 from recall.rules.editing import add_rules

@@ -7,9 +7,9 @@ from recall.build import build
 from recall.matching.rule import USER_HOME, Rule, card_source
 from recall.matching.shell.programs import Programs
 from recall.problems import RecallError
+from recall.project import Home, Project
 from recall.project.config import add_to_list, load_config, remove_from_list
 from recall.project.files import shown_path
-from recall.project.homes import Home, Project
 from recall.sources import PlacedRule
 from recall.sources.gate import usable_rule
 from recall.sources.trigger_guess import with_guessed_on

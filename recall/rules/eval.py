@@ -12,8 +12,8 @@ from recall.matching.match import Match
 from recall.matching.rule import Rule
 from recall.matching.warm_index import WarmIndex
 from recall.problems import Problem, RecallError
+from recall.project import HOME_NAME, Home, Project
 from recall.project.files import read_text, shown_path, write_atomically
-from recall.project.homes import HOME_NAME, Home, Project
 from recall.rules.fixtures import Case, read_fixture
 from recall.rules.steps import play
 from recall.sources.tsv import reader

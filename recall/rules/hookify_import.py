@@ -10,9 +10,9 @@ from recall.matching.regexes import Regex
 from recall.matching.rule import Rule
 from recall.matching.shell.programs import Programs
 from recall.problems import Problem, RecallError
+from recall.project import Project
 from recall.project.config import add_to_list, load_config
 from recall.project.files import read_text, shown_path
-from recall.project.homes import Project
 from recall.rules.editing import programs_of
 from recall.session.wording import MAX_RULE_LENGTH
 from recall.sources import PlacedRule, hookify

@@ -19,7 +19,7 @@ from recall.sources.flaws import (
     finds,
     flaws_of,
 )
-from recall.text.words import fold
+from recall.text import fold
 
 
 def lint(built: Build, out_of_reach: Sequence[Problem] = ()) -> list[Finding]:

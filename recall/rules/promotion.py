@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from recall.matching.rule import NOTE, Rule
 from recall.problems import Problem, RecallError
+from recall.project import Project
 from recall.project.config import load_config
 from recall.project.files import one_line
-from recall.project.homes import Project
 from recall.rules.editing import add_rules, edit_rule, programs_of
 from recall.sources.catalogue import Catalogue
 from recall.sources.gate import usable_rule

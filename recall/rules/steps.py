@@ -8,10 +8,10 @@ from recall.hosts import base
 from recall.hosts.base import Event
 from recall.hosts.prompts import typed_words
 from recall.hosts.transcripts import Compaction
-from recall.matching.action import Action
+from recall.matching import Action
 from recall.matching.index import Index
 from recall.matching.match import Match
-from recall.project.homes import Project
+from recall.project import Project
 from recall.session.circumstances import Verdict
 from recall.session.ledger import Ledger
 from recall.session.replay import Replay

@@ -8,7 +8,7 @@ from recall.matching.rule import Rule
 from recall.matching.shell.programs import shared_programs
 from recall.matching.warm_index import WarmIndex
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.rules.drafts import FIRES, Draft, at, call_as_text, steps_of
 from recall.rules.eval import Grader
 from recall.rules.fixtures import Case

@@ -7,7 +7,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from recall.events.dispatch import respond
+from recall.events import respond
 from recall.hosts.claude_code.resident import SCRIPTS, TOOL, payload_from
 
 

@@ -7,7 +7,7 @@ from recall.hosts import find_project
 from recall.indexer import Indexer
 from recall.memory import Memory, open_memory
 from recall.memory.card import Json
-from recall.project.homes import Project
+from recall.project import Project
 
 
 class Session:

@@ -1,7 +1,7 @@
 """Memories as text for the model: whole cards, quoted, within a budget. Hooks and the MCP server share it."""
 
 from recall.memory.store.reader import CardPreview, CardReader
-from recall.project.homes import Project
+from recall.project import Project
 from recall.session.wording import inert
 
 TYPE_CHECKING = False

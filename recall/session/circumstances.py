@@ -7,12 +7,12 @@ from recall.hosts.base import BEFORE_CALL, Event, strings_in
 from recall.matching import globs
 from recall.matching.conditions import Clause
 from recall.matching.match import Match
+from recall.project import Project
 from recall.project.git import Checkout, checkout_around
-from recall.project.homes import Project
 from recall.project.paths import below, relative_path
 from recall.project.state import digest
 from recall.session.history import History, key_of
-from recall.text.words import fold
+from recall.text import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

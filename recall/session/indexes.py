@@ -5,9 +5,8 @@ import time
 from recall.hosts.base import Event
 from recall.matching import index_file
 from recall.matching.index import Index
-from recall.project.homes import Project
-from recall.session import faults
-from recall.session.sight import Sight, places_for
+from recall.project import Project
+from recall.session import Sight, faults, places_for
 
 SECONDS_IN_A_CALL = 0.9
 """Of processor time, so that a busy machine gives the same answers."""

@@ -11,9 +11,9 @@ from recall.matching.conditions import Clause, parse_condition
 from recall.matching.match import Match
 from recall.matching.rule import PER_CALL, PER_SESSION
 from recall.project.state import digest
+from recall.session import Sight
 from recall.session.circumstances import Place, Verdict, event_verdict, state_verdict
 from recall.session.history import History, Sighting
-from recall.session.sight import Sight
 
 
 class Judge:

@@ -14,11 +14,11 @@ from recall.matching.rule import Rule
 from recall.matching.shell.programs import shared_programs
 from recall.matching.warm_index import WarmIndex
 from recall.problems import RecallError
-from recall.project.homes import Project, project_around
+from recall.project import Project, project_around
+from recall.session import Sight
 from recall.session.circumstances import Verdict
 from recall.session.history import History
 from recall.session.judging import Judge
-from recall.session.sight import Sight
 
 _REMEMBERED = 4096
 _LONGEST_REMEMBERED = 1000

@@ -16,9 +16,8 @@ from recall.matching.index import DamagedIndexError
 from recall.measuring.launchers import Launchers
 from recall.memory.transfer import found_stores
 from recall.problems import OK, PROBLEM, WARNING, Finding
+from recall.project import Project, switches
 from recall.project.config import Config
-from recall.project.homes import Project
-from recall.session import switches
 from recall.session.audit import timestamp
 from recall.session.faults import FAULTS, describe
 from recall.setup.store_checks import check_store

@@ -11,9 +11,9 @@ from recall.hosts.settings import HostFile
 from recall.hosts.wiring import Change, Options, Wiring, all_wirings, wiring_of
 from recall.matching.rule import USER_HOME
 from recall.problems import RecallError
+from recall.project import CURATED_INDEX, INITIALISED, Project
 from recall.project.config import load_config
 from recall.project.files import check_write, write_atomically
-from recall.project.homes import CURATED_INDEX, INITIALISED, Project
 from recall.setup.ignore import ignore_files, ignored_names
 from recall.setup.packs import EMPTY_INDEX, available_packs
 from recall.setup.skills import install_skills, remove_skills

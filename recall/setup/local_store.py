@@ -10,10 +10,10 @@ from recall.memory.location import local_store_file, locate
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.store.sqlite import SqliteStore
 from recall.problems import RecallError
+from recall.project import Project
 from recall.project.config import add_to_list, load_config
 from recall.project.files import check_write, write_atomically
 from recall.project.git import run_git
-from recall.project.homes import Project
 
 _IGNORED = b"/memory.*"
 

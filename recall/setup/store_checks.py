@@ -14,8 +14,8 @@ from recall.memory.retrieval.model_status import model_status
 from recall.memory.store.damage import fault_in, files_set_aside
 from recall.memory.store.sqlite import version_fault
 from recall.problems import OK, PROBLEM, WARNING, Finding, RecallError
+from recall.project import Project
 from recall.project.config import Config, key_awaiting_consent
-from recall.project.homes import Project
 
 _WAIT_SECONDS = 2
 

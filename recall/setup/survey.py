@@ -11,8 +11,8 @@ from recall.hosts.transcripts import project_transcripts
 from recall.hosts.wiring import all_wirings
 from recall.memory.transfer import found_stores
 from recall.problems import OutOfTimeError, Problem, RecallError
+from recall.project import Project
 from recall.project.files import shown_path
-from recall.project.homes import Project
 from recall.rules.adopted import read_sources, tie_of
 from recall.rules.hookify_import import import_hookify
 from recall.session.indexes import build_in_background

@@ -15,7 +15,7 @@ from recall.hosts.transcripts import Call, Reader, project_transcripts
 from recall.hosts.wiring import Wiring, all_wirings
 from recall.plugin.environment import FAILED, LOG, Environment
 from recall.problems import OK, PROBLEM, WARNING, Finding, Problem, RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.project.state import SESSIONS, digest
 from recall.sources import PlacedRule
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from recall.problems import Problem
+from recall.project import Project
 from recall.project.config import Config
-from recall.project.homes import Project
 from recall.sources import catalogue
 from recall.sources.rules import Kept, PlacedRule, Watched
 from recall.sources.tsv import reader

@@ -7,7 +7,7 @@ from recall.matching.globs import GlobError, name_matches, path_matches
 from recall.matching.regexes import Regex, RegexError
 from recall.matching.rule import Rule
 from recall.sources.distinctive import is_common
-from recall.text.words import fold, is_unspaced
+from recall.text import fold, is_unspaced
 
 # Nearly every session runs these. `npm`, `pip` and `python` are not here, as "use pnpm" is a fair lesson.
 _EVERYDAY_PROGRAMS = frozenset({"cat", "cd", "echo", "git", "head", "ls", "pwd", "tail", "test", "true"})

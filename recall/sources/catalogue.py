@@ -11,8 +11,8 @@ from recall import __version__
 from recall.matching import index_file
 from recall.matching.trigger import Trigger
 from recall.problems import OutOfTimeError, Problem, RecallError
+from recall.project import PACKAGE, Project
 from recall.project.config import Config
-from recall.project.homes import PACKAGE, Project
 from recall.project.state import digest
 from recall.sources.lesson import Lesson, Reading
 from recall.sources.markdown.discovery import Discovery, SourceFile

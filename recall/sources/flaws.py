@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import NamedTuple
 
-from recall.matching.action import Action
+from recall.matching import Action
 from recall.matching.conditions import Clause, events_of, parse_condition
 from recall.matching.globs import split_list
 from recall.matching.match import match_rule
@@ -15,8 +15,8 @@ from recall.matching.rule import REGEX, Rule
 from recall.matching.shell.programs import Programs, shared_programs
 from recall.sources.breadth import why_too_broad
 from recall.sources.trigger_guess import looks_like_a_command
+from recall.text import count_whole, fold
 from recall.text.secrets import find_secret
-from recall.text.words import count_whole, fold
 
 CHECKS = ("invalid", "secret", "broad", "dead", "duplicate", "shadowed", "command", "safe-form", "slow")
 

@@ -1,6 +1,6 @@
 """Cuts text into the words that the full-text index knows. Hooks use it, so it needs no `re`."""
 
-from recall.text.words import is_unspaced
+from recall.text import is_unspaced
 
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being both but by can could d did do does

@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 
 from recall.indexer import Indexer
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.text.secrets import redact
 from recall.ui.guard import Guard
 from recall.ui.pages import card, knowledge, lessons, memories, overview, review, rule, rules, sessions, statements

@@ -12,7 +12,7 @@ import uvicorn
 
 from recall.measuring.outcomes import settle
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.ui.app import make_app
 from recall.ui.rendering import TEMPLATES
 

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from recall.memory import Memory, open_memory
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 
 PAGE_SIZE = 50
 _Item = TypeVar("_Item")

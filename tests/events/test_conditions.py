@@ -167,7 +167,7 @@ def test_parallel_calls_lose_no_event_and_a_twin_counts_once(started):
 
 
 def test_the_history_is_capped(world, monkeypatch):
-    from recall.events.dispatch import respond
+    from recall.events import respond
 
     monkeypatch.setattr(history, "MAX_KEYS", 20)
     world.rules(row("go", on="command", only_if="read *.py"))

@@ -10,13 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall.events import tool_call
-from recall.events.dispatch import EVENTS_BY_HOOK, respond
+from recall.events import respond, tool_call
+from recall.hosts.base import KINDS_BY_SCRIPT
 from recall.hosts.launch import Install, this_install
 from recall.matching import index_file as cache
 from recall.matching.match import CHECKS
-from recall.project import state
-from recall.project.homes import Project
+from recall.project import Project, state
 from recall.session.faults import FAULTS
 from tests.world import CLONE, note_in, pause_in, row, snapshot, write
 
@@ -38,7 +37,7 @@ def index_file(world):
 @pytest.mark.parametrize("name", BAD_INPUT)
 def test_bad_input_gets_silence(world, name):
     world.rules(row("git push --force", on="command"))
-    for hook in EVENTS_BY_HOOK:
+    for hook in KINDS_BY_SCRIPT:
         reply = world.raw_hook(hook, BAD_INPUT[name])
         assert reply == "" if hook == "pre_compact" else "hookSpecificOutput" not in json.loads(reply)
 
@@ -73,7 +72,7 @@ FIELDS = ["tool_name", "tool_input", "tool_response", "error", "prompt", "sessio
 
 
 @settings(max_examples=300)
-@given(hook=st.sampled_from(list(EVENTS_BY_HOOK)), fields=st.fixed_dictionaries(dict.fromkeys(FIELDS, VALUES)))
+@given(hook=st.sampled_from(list(KINDS_BY_SCRIPT)), fields=st.fixed_dictionaries(dict.fromkeys(FIELDS, VALUES)))
 def test_no_shape_of_payload_is_a_fault(world, monkeypatch, hook, fields):
     if not world.index.exists():
         world.rules(row("a b", on=",".join(CHECKS), mode="pause"))
@@ -162,7 +161,7 @@ def test_an_unexpected_error_is_recorded_without_its_message(world, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    "broken", [None, "recall/hook.py", "recall/events/dispatch.py", "recall/matching/index_file.py"]
+    "broken", [None, "recall/hook.py", "recall/events/__init__.py", "recall/matching/index_file.py"]
 )
 def test_a_removed_or_broken_install_fails_open(world, broken):
     copy = world.folder / "install"

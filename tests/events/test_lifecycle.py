@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from recall.events.dispatch import respond
+from recall.events import respond
 from recall.session import audit, cleanup
 from recall.session.ledger import REMEMBERED_CALLS
 from tests.world import note_in, pause_in, row, write

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from bench.data import DATA
-from recall.events.dispatch import respond
+from recall.events import respond
 from recall.hosts import FOLDERS
 from recall.hosts.transcripts import Call, Reader
-from recall.project.homes import Project
+from recall.project import Project
 from recall.session.faults import FAULTS
 from tests.world import needs_data, row, write
 

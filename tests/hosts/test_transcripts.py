@@ -10,7 +10,7 @@ from recall.hosts.claude_code.transcripts import parse
 from recall.hosts.transcripts import Call, Compaction, Prompt, Reader, lines, project_transcripts, transcripts_at
 from recall.hosts.transcripts.steps import Step
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from tests.transcripts import REJECTED, append, bash, compacted, result, said, session_file, use
 from tests.world import git, write
 

@@ -13,7 +13,7 @@ from recall.hosts.transcripts import Reader
 from recall.learning.adopting import adoption_of, list_statements
 from recall.learning.proposing import propose
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.rules.eval import evaluate
 from recall.rules.examples import drop_examples
 from tests.sources.markdown.helpers import lessons_in

@@ -1,6 +1,6 @@
 import pytest
 
-from recall.matching.shell.commands import Script
+from recall.matching.shell import Script
 from recall.matching.shell.patterns import CommandPattern, PatternError
 from recall.matching.shell.programs import Programs
 from tests.matching.helpers import call, fires

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tree_sitter import Language, Parser
 
 from bench.data import recorded_calls
-from recall.matching.shell.commands import Script
+from recall.matching.shell import Script
 from recall.matching.shell.lexer import BashLexer, Budget, UnparsableError
 from recall.matching.shell.programs import Programs
 from tests.world import needs_data

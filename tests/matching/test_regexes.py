@@ -6,7 +6,7 @@ from recall.hosts.launch import this_install
 from recall.matching import regexes
 from recall.matching.regex_syntax import required_literals
 from recall.matching.regexes import Regex, RegexError
-from recall.text.words import fold
+from recall.text import fold
 from tests.matching.helpers import call, fires
 from tests.world import note_in, pause_in, row
 

@@ -2,10 +2,10 @@
 
 from itertools import count
 
-from recall.events.dispatch import respond
+from recall.events import respond
 from recall.measuring.outcomes import settle
 from recall.measuring.stats import read_stats, shown_in
-from recall.project.homes import Project
+from recall.project import Project
 from tests import transcripts
 from tests.world import SCRIPT_OF
 

@@ -7,7 +7,7 @@ import pytest
 
 from recall.hosts.transcripts import Reader
 from recall.measuring.backtest import backtest
-from recall.project.homes import Project
+from recall.project import Project
 from recall.sources.rules import make_rule
 from tests.transcripts import REJECTED, append, bash, call, compacted, said, session_file
 from tests.world import git, row, snapshot, write

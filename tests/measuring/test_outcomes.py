@@ -6,7 +6,7 @@ import pytest
 
 from recall.measuring.outcomes import records, settle
 from recall.measuring.stats import read_stats, shown_in
-from recall.project.homes import Project
+from recall.project import Project
 from recall.session import audit
 from tests.measuring.acting import Actor, sh
 from tests.transcripts import append, bash

@@ -3,7 +3,7 @@ import pytest
 from recall.hosts.transcripts import Reader
 from recall.measuring import two_cores
 from recall.measuring.backtest import backtest
-from recall.project.homes import Project
+from recall.project import Project
 from recall.sources.rules import make_rule
 from tests.transcripts import bash, session_file
 

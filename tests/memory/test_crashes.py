@@ -13,7 +13,7 @@ from recall.matching import index_file
 from recall.memory import changes, open_memory, save
 from recall.memory.store.sqlite import SqliteStore
 from recall.memory.transfer import back_up, restore
-from recall.project.homes import Project
+from recall.project import Project
 from recall.rules.editing import add_rule
 from tests.memory.helpers import saved
 from tests.world import note_in, row, write

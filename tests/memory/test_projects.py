@@ -4,7 +4,7 @@ import pytest
 
 from recall.memory import Card, open_memory, save
 from recall.memory.identity import normalised_remote, project_keys
-from recall.project.homes import Project
+from recall.project import Project
 from tests.memory.helpers import found, saved
 from tests.world import git, write
 

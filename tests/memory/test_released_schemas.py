@@ -11,7 +11,7 @@ from recall.memory import categories, open_memory, open_records, save
 from recall.memory.store.sqlite import SqliteStore
 from recall.memory.store.sqlite_schema import MIGRATIONS
 from recall.memory.transfer import restore
-from recall.project.homes import Project
+from recall.project import Project
 from tests.memory.helpers import found
 from tests.world import note_in
 

@@ -1,8 +1,8 @@
 import pytest
 
 from recall.problems import RecallError
+from recall.project import Project
 from recall.project.config import add_to_list, load_config, remove_from_list
-from recall.project.homes import Project
 from tests.world import write
 
 

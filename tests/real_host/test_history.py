@@ -1,7 +1,7 @@
 """The reader, the backtest and the outcomes, on transcripts that the real host wrote."""
 
 from recall.hosts.transcripts import Call, Prompt, Reader, project_transcripts
-from recall.project.homes import Project
+from recall.project import Project
 from tests.world import row, write
 
 

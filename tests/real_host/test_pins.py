@@ -1,5 +1,5 @@
 from recall.memory import open_memory
-from recall.project.homes import Project
+from recall.project import Project
 from tests.memory.helpers import saved
 
 

@@ -55,7 +55,7 @@ def test_an_old_path_gives_the_very_same_object_and_a_wrong_one_the_usual_error(
     from recall.homes import Project
     from recall.host import transcripts
 
-    assert Project is importlib.import_module("recall.project.homes").Project
+    assert Project is importlib.import_module("recall.project").Project
     assert transcripts.Reader is importlib.import_module("recall.hosts.transcripts").Reader
     with pytest.raises(ModuleNotFoundError):
         importlib.import_module("recall.no_such_module")
@@ -69,7 +69,7 @@ def test_the_table_leads_only_to_modules_that_exist():
 
 
 def test_the_table_is_loaded_only_on_a_miss():
-    code = "import sys, recall.api, recall.cli, recall.events.dispatch; print('recall.moved' in sys.modules)"
+    code = "import sys, recall.api, recall.cli, recall.events; print('recall.moved' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 

@@ -3,7 +3,7 @@ import pytest
 from bench.data import DATA
 from recall.build import build
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.rules.editing import edit_rule
 from recall.rules.hookify_import import import_hookify
 from recall.sources.hookify import convert, is_hookify

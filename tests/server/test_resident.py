@@ -10,7 +10,7 @@ from recall.build import build
 from recall.hosts.claude_code.resident import TOOL, payload_from
 from recall.hosts.launch import server_command
 from recall.matching.warm_index import WarmIndex
-from recall.project.homes import Project
+from recall.project import Project
 from tests.server.lines import Lines
 from tests.world import row
 

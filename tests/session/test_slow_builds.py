@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from recall.events.dispatch import respond
+from recall.events import respond
 from recall.matching import index_file
-from recall.project.homes import Project
+from recall.project import Project
 from recall.session import indexes
 from tests.world import row, write
 

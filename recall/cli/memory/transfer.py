@@ -20,7 +20,7 @@ from recall.memory.transfer import (
 )
 from recall.memory.transfer.backups import secret_warnings
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.rules.hookify_import import HookifyImport, import_hookify
 from recall.sources.hookify import is_hookify
 

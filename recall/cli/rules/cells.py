@@ -8,8 +8,8 @@ from recall.cli.output import print_problems
 from recall.matching.rule import COLUMN_HELP, NOTE, PAUSE
 from recall.matching.trigger import Trigger
 from recall.problems import Problem
+from recall.project import Project
 from recall.project.config import load_config
-from recall.project.homes import Project
 from recall.setup.wiring_checks import out_of_reach
 from recall.sources import PlacedRule
 from recall.sources.gate import warnings_for

@@ -7,8 +7,8 @@ from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, print_table, say
 from recall.matching.rule import PAUSE, Rule
 from recall.matching.trigger import Trigger
+from recall.project import Project
 from recall.project.config import load_config
-from recall.project.homes import Project
 from recall.rules.promotion import Standing, list_lessons
 
 

@@ -14,7 +14,7 @@ from recall.hosts import DEFAULT, FOLDERS, host_named
 from recall.hosts.base import MATCHED_KINDS, PayloadError, read_payload
 from recall.matching.match import Match
 from recall.matching.warm_index import WarmIndex
-from recall.project.homes import Project
+from recall.project import Project
 from recall.rules.fixtures import parse_step
 from recall.rules.steps import KINDS, Played, Step, play
 from recall.session.circumstances import Verdict

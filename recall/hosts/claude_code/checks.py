@@ -20,7 +20,7 @@ from recall.hosts.claude_code.settings import Layers, managed_settings_paths
 from recall.hosts.launch import server_command
 from recall.hosts.wiring import Wiring
 from recall.problems import OK, PROBLEM, WARNING, Finding, RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.text.secrets import redact
 
 FIRST_VERSION = (2, 1, 139)

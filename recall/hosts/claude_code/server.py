@@ -18,9 +18,9 @@ from recall.hosts.launch import is_our_server, server_command
 from recall.hosts.settings import JsonObject
 from recall.hosts.wiring import Change, Outcome
 from recall.problems import RecallError
+from recall.project import Project
 from recall.project.files import MEGABYTE, read_text
 from recall.project.git import checkout_around
-from recall.project.homes import Project
 
 TOOLS = (
     "memory_store", "memory_supersede", "memory_update", "memory_conflicts", "memory_pin", "memory_unpin",

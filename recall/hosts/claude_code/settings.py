@@ -8,7 +8,7 @@ from typing import NamedTuple
 from recall.hosts.claude_code.files import config_folder
 from recall.hosts.settings import Settings, WiredHook
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 
 LOCAL_SETTINGS = os.path.join(".claude", "settings.local.json")
 MANAGED_FOLDER = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}.get(

@@ -15,7 +15,7 @@ from recall.hosts.reach import matcher_for, usual_matchers
 from recall.hosts.settings import HostFile, JsonObject, Settings, WiredHook
 from recall.hosts.wiring import HOOKS, Options, Outcome, Wiring
 from recall.problems import Finding, RecallError
-from recall.project.homes import Project
+from recall.project import Project
 
 
 def hook_groups(install: Install, extra_tools: Sequence[str] = (), server: str = "") -> dict[str, JsonObject]:

@@ -12,7 +12,7 @@ from recall.hosts.launch import is_our_server
 from recall.hosts.settings import HostFile, JsonObject
 from recall.hosts.wiring import Hook, Options, Wiring, server_entry
 from recall.problems import PROBLEM, Finding, RecallError
-from recall.project.homes import Project
+from recall.project import Project
 
 _TABLE = f"[mcp_servers.{base.SERVER}]"
 # Up to the next table. Comments just above that one are its own.

@@ -9,7 +9,7 @@ from recall.hosts.copilot import config_folder
 from recall.hosts.settings import HostFile, Settings
 from recall.hosts.wiring import Options, Wiring, put_server, server_entry
 from recall.problems import PROBLEM, Finding
-from recall.project.homes import Project
+from recall.project import Project
 
 _HOW_TO_TRUST = "Copilot CLI runs a project's hooks only in a trusted folder: start `copilot` here, and let it remember"
 

@@ -8,7 +8,7 @@ from recall.hosts.gemini import config_folder
 from recall.hosts.settings import HostFile, JsonObject, Settings
 from recall.hosts.wiring import Hook, Options, Wiring, put_server, server_entry
 from recall.problems import PROBLEM, Finding
-from recall.project.homes import Project
+from recall.project import Project
 
 _HOW_TO_TRUST = "Gemini CLI runs hooks only in a folder that you trust: start `gemini` here, and answer its question"
 

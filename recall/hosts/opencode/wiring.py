@@ -10,7 +10,7 @@ from recall.hosts.launch import MARK, server_command, this_install
 from recall.hosts.settings import HostFile, Settings, WiredHook
 from recall.hosts.wiring import Options, Wiring, put_server
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 
 _HOOKS_LINE = re.compile(r"^const HOOKS = (.*)$", re.MULTILINE)
 

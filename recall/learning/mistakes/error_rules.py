@@ -23,7 +23,7 @@ from recall.learning.shell_history import ShellHistory, ShellStep, backtest_of, 
 from recall.matching.trigger import Trigger
 from recall.sources.breadth import why_too_broad
 from recall.sources.markdown.vocabulary import pattern
-from recall.text.words import fold
+from recall.text import fold
 
 SHORTEST_PHRASE = 12
 _FEWEST_TELLING_WORDS = 3

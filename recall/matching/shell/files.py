@@ -3,7 +3,7 @@
 import os
 
 from recall.matching.patches import FileChange, changes_in_patch
-from recall.matching.shell.commands import standard_input, standard_output
+from recall.matching.shell import standard_input, standard_output
 from recall.matching.shell.programs import Invocation
 from recall.matching.shell.steps import Step, resolved
 

@@ -3,7 +3,7 @@
 The cursor skips plain text at C speed, and a budget keeps any input quick. The PowerShell lexer shares both.
 """
 
-from recall.text.words import positions
+from recall.text import positions
 
 MAX_DEPTH = 32
 MAX_STEPS = 50_000

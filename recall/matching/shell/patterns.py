@@ -1,8 +1,8 @@
 """An `on=command` pattern, which is read just as a command is."""
 
-from recall.matching.shell.commands import Command, Script
+from recall.matching.shell import Command, Script
 from recall.matching.shell.programs import SHORTEST_FLAG, Invocation, Programs
-from recall.text.words import fold, wildcard_matches
+from recall.text import fold, wildcard_matches
 
 
 class PatternError(ValueError):

@@ -6,7 +6,7 @@ docs/architecture.md describes the fields of `programs.json`.
 import os
 
 from recall import fastjson
-from recall.text.words import wildcard_matches
+from recall.text import wildcard_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

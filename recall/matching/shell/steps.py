@@ -2,7 +2,7 @@
 
 import os
 
-from recall.matching.shell.commands import Command, Script
+from recall.matching.shell import Command, Script
 from recall.matching.shell.lexer import BLOCK, END, GROUP, SUBSHELL, SUBSTITUTION
 from recall.project.paths import absolute_path
 

@@ -15,7 +15,7 @@ from recall.measuring.outcomes.records import Firing, OutcomeRecords
 from recall.memory import open_records
 from recall.memory.record_store import RecordStore
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from recall.project.state import digest
 from recall.session.audit import FOLLOW_UPS, LOG
 from recall.session.indexes import current_index

@@ -13,7 +13,7 @@ from recall.hosts.transcripts.lines import Record, read_lines
 from recall.matching.rule import NOTE, PAUSE, card_source
 from recall.measuring.outcomes import records as kept
 from recall.measuring.outcomes.records import Counts, Firing, OutcomeRecords, RuleTotals, SessionTotals
-from recall.project.homes import Project
+from recall.project import Project
 from recall.project.state import State, digest
 from recall.session.audit import FOLLOW_UPS, LOG, Journal
 from recall.text.secrets import redact

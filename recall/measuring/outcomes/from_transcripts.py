@@ -14,11 +14,11 @@ from functools import cached_property
 from recall.hosts.base import BEFORE_CALL, POWERSHELL, WRITING_TOOLS
 from recall.hosts.transcripts import Call, Compaction, Outcome, Step
 from recall.matching.rule import PAUSE, Rule
-from recall.matching.shell.commands import Script
+from recall.matching.shell import Script
 from recall.matching.shell.programs import Invocation, Programs, shared_programs
 from recall.measuring.outcomes import records as kept
 from recall.measuring.outcomes.records import Firing
-from recall.project.homes import Project
+from recall.project import Project
 from recall.session.ledger import NO_MISTAKE
 from recall.session.replay import Replay
 

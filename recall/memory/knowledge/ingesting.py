@@ -13,8 +13,8 @@ from recall.memory.knowledge.walking import files_at, is_ignored
 from recall.memory.provenance import file_hash
 from recall.memory.write.fields import SUMMARY_LENGTH
 from recall.problems import Problem, RecallError
+from recall.project import stays_inside
 from recall.project.files import MEGABYTE, read_text
-from recall.project.homes import stays_inside
 from recall.text.secrets import REDACTED, find_secret, redact
 
 MAX_FILE_BYTES = 2 * MEGABYTE

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 
 from recall.problems import Problem
+from recall.project import stays_inside
 from recall.project.git import checkout_at, folders_up_from
-from recall.project.homes import stays_inside
 
 _GENERATED = (
     "node_modules", "__pycache__", "site-packages", "*.lock", "*-lock.json", "*-lock.yaml", "go.sum", "*.min.js",

@@ -4,8 +4,8 @@ import os
 import time
 
 from recall.matching.index_file import TEAM_COPY
+from recall.project import Project
 from recall.project.detached import start_detached
-from recall.project.homes import Project
 from recall.project.state import State
 
 EVERY_SECONDS = 30

@@ -13,8 +13,8 @@ from recall.memory.transfer.entry import Entry, derived_id
 from recall.memory.transfer.sqlite_files import table_names
 from recall.memory.transfer.values import LINKS, moment
 from recall.memory.write.fields import RejectionError
+from recall.project import HOME_NAME, Project
 from recall.project.config import load_config
-from recall.project.homes import HOME_NAME, Project
 
 
 class Row(NamedTuple):

@@ -19,9 +19,9 @@ from recall.memory.transfer.other_tools import RECALL_FOLDERS, entries
 from recall.memory.transfer.records import IMPORTED
 from recall.memory.transfer.sqlite_files import is_sqlite, reading, table_names
 from recall.problems import Problem, RecallError
+from recall.project import Project, stays_inside
 from recall.project.config import load_config
 from recall.project.files import MEGABYTE
-from recall.project.homes import Project, stays_inside
 
 STDIN = "-"
 JSON_LINES = "JSON Lines"

@@ -10,7 +10,7 @@ from recall.sources.derive import code, commands, places
 from recall.sources.markdown.file_names import is_a_place
 from recall.sources.markdown.mentions import SLOT, Mention, Role
 from recall.sources.markdown.vocabulary import pattern
-from recall.text.words import count_whole
+from recall.text import count_whole
 
 
 class Candidate(NamedTuple):

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from recall.matching.shell.commands import Command, Script
+from recall.matching.shell import Command, Script
 from recall.matching.shell.patterns import CommandPattern, PatternError
 from recall.matching.shell.programs import Invocation, Programs
 from recall.matching.trigger import Trigger

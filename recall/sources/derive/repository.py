@@ -12,11 +12,11 @@ from itertools import chain
 
 from recall.matching.globs import GlobError, path_matches, required_literals
 from recall.matching.trigger import Trigger
+from recall.project import stays_inside
 from recall.project.files import MEGABYTE
-from recall.project.homes import stays_inside
 from recall.sources.derive.common_code import PIECE_LINES
 from recall.sources.markdown.folders import files_below, is_a_project
-from recall.text.words import count_whole
+from recall.text import count_whole
 
 MAX_FOLDERS, MAX_FILES, MAX_COMMITS = 1000, 300, 200
 _BYTES_PER_FILE = 12 * 1024

@@ -10,7 +10,7 @@ from recall.problems import RecallError
 from recall.sources.hookify.globs import as_globs
 from recall.sources.hookify.regexes import as_texts, escaped, for_re2
 from recall.sources.rules import MAX_TRIGGER_LENGTH
-from recall.text.words import fold
+from recall.text import fold
 
 _WRITERS = (EDIT, "MultiEdit", WRITE)
 _TOOLS = {"command": (BASH,), "content": _WRITERS, "path": _WRITERS, "read": (READ,)}

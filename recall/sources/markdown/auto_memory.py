@@ -5,8 +5,8 @@ import os
 
 from recall.hosts.claude_code import files
 from recall.problems import RecallError
+from recall.project import stays_inside
 from recall.project.files import MEGABYTE, read_text
-from recall.project.homes import stays_inside
 from recall.sources.markdown.folders import Watch
 
 

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from recall.hosts import instructions
 from recall.matching.globs import GlobError, expand_braces, path_matches
 from recall.problems import Problem
+from recall.project import Project
 from recall.project.config import Config
-from recall.project.homes import Project
 from recall.sources.markdown.auto_memory import auto_memory_folder
 from recall.sources.markdown.folders import Watch, files_below, is_a_project
 from recall.sources.markdown.loading import Loaded, folder_scope, load

@@ -8,7 +8,7 @@ from itertools import islice
 from recall.hosts.instructions import HIDDEN_FOLDERS
 from recall.matching import index_file
 from recall.matching.globs import name_matches
-from recall.project.homes import stays_inside
+from recall.project import stays_inside
 from recall.sources.distinctive import word_set
 
 _MAX_ENTRIES = 2000

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from recall.hosts.instructions import stated_globs
 from recall.matching.globs import split_list
 from recall.problems import RecallError
+from recall.project import stays_inside
 from recall.project.files import MEGABYTE, read_text, without_paste_marks
-from recall.project.homes import stays_inside
 from recall.sources.front_matter import split_front_matter
 
 _MAX_IMPORTS, _MAX_BYTES = 100, 2 * MEGABYTE

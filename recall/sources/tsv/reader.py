@@ -7,9 +7,9 @@ from difflib import get_close_matches
 
 from recall.matching.rule import COLUMNS, PROJECT_HOME, USER_HOME
 from recall.problems import Problem, RecallError
+from recall.project import HOME_NAME, Home, Project, is_link_out, is_user_home
 from recall.project.config import Config
 from recall.project.files import MEGABYTE, one_line, read_text, shown_path
-from recall.project.homes import HOME_NAME, Home, Project, is_link_out, is_user_home
 from recall.project.state import digest
 from recall.sources.rules import PlacedRule, make_rule
 from recall.sources.tsv.cells import SPREADSHEET_ERROR, Row, delimiter_of, split_rows

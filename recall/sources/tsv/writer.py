@@ -7,8 +7,8 @@ from itertools import chain, count
 
 from recall.matching.rule import COLUMNS, NOTE, Rule
 from recall.problems import RecallError
+from recall.project import CURATED_INDEX, HOME_NAME, Home, Project, is_user_home, stays_inside
 from recall.project.files import TextFile, check_write, read_text, write_atomically
-from recall.project.homes import CURATED_INDEX, HOME_NAME, Home, Project, is_user_home, stays_inside
 from recall.project.state import digest
 from recall.sources.rules import PlacedRule, make_rule
 from recall.sources.tsv import reader

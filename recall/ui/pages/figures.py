@@ -3,7 +3,7 @@ from contextlib import suppress
 from recall.measuring.outcomes import settle
 from recall.measuring.stats import Stats, read_stats
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 
 _SECONDS_TO_CATCH_UP = 0.1
 

@@ -5,7 +5,7 @@ from recall.memory.knowledge.documents import whole_path
 from recall.memory.knowledge.walking import is_ignored
 from recall.memory.retrieval.model_status import model_status
 from recall.problems import RecallError
-from recall.project.homes import stays_inside
+from recall.project import stays_inside
 from recall.ui.rendering import counted
 from recall.ui.visit import Caution, Done, Page, RefusalError, Visit
 

@@ -6,8 +6,8 @@ from recall.measuring.stats import Day
 from recall.memory import tiers
 from recall.memory.conflicts import conflicts
 from recall.problems import OK, RecallError
+from recall.project import switches
 from recall.project.config import load_config
-from recall.session import switches
 from recall.setup.doctor import examine, reasons_off
 from recall.ui.pages.figures import latest_stats
 from recall.ui.visit import Done, Page, Visit

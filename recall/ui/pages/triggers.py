@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from recall.matching.rule import Rule
+from recall.project import Project
 from recall.project.config import load_config
-from recall.project.homes import Project
 from recall.rules.editing import programs_of
 from recall.setup.doctor import reasons_off
 from recall.setup.wiring_checks import out_of_reach, wired_hosts

@@ -10,7 +10,7 @@ from recall.memory import Card, changes, team_upkeep
 from recall.memory.card import now
 from recall.memory.location import Location
 from recall.memory.team import local_copy, refresh
-from recall.project.homes import Project
+from recall.project import Project
 from tests.memory.helpers import bytes_under, saved
 from tests.memory.team.helpers import INSTALL, contents, install_note, memory_of, refreshed, wait_for
 from tests.postgres_server import PASSWORD, sql

@@ -7,7 +7,7 @@ import pytest
 from recall.memory import open_memory
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.transfer import import_sources, sources_at
-from recall.project.homes import Project
+from recall.project import Project
 from tests.world import write
 
 

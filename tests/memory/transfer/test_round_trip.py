@@ -7,7 +7,7 @@ from recall.memory import categories, changes, open_records, save_finding, tiers
 from recall.memory.knowledge import ingest
 from recall.memory.transfer import export_lines, export_to
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from tests.memory.helpers import found, saved
 from tests.memory.transfer.helpers import by_content, fresh_home, import_lines
 from tests.world import write

@@ -6,7 +6,7 @@ import pytest
 from recall.memory.knowledge import ingest, remove_documents, search_knowledge
 from recall.memory.transfer import export_lines, found_stores, sources_at
 from recall.problems import RecallError
-from recall.project.homes import Project
+from recall.project import Project
 from tests.memory.helpers import bytes_under, made_up_token
 from tests.memory.transfer import layouts
 from tests.memory.transfer.helpers import by_content, fresh_home, import_lines, imported

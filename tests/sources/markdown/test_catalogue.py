@@ -5,7 +5,7 @@ import pytest
 
 from recall.build import build, save
 from recall.problems import OutOfTimeError
-from recall.project.homes import Project
+from recall.project import Project
 from tests.sources.markdown.helpers import catalogue, lessons_in
 from tests.world import note_in, row, snapshot, write
 

@@ -6,8 +6,8 @@ import pytest
 from recall.hosts.claude_code import files
 from recall.matching.globs import list_matches
 from recall.matching.index_file import describe
+from recall.project import Project
 from recall.project.config import load_config
-from recall.project.homes import Project
 from recall.sources.markdown.discovery import Discovery
 from tests.sources.markdown.helpers import catalogue, lessons_in, triggers_in
 from tests.world import git, write

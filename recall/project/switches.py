@@ -2,8 +2,7 @@
 
 import os
 
-from recall.matching.action import Action
-from recall.project.homes import Home, Project
+from recall.project import Home, Project
 
 VARIABLES = ("RECALL_OFF", "OPENCLAW_RECALL_OFF")
 UNTIL_NEXT_SESSION = ".recall-off"
@@ -15,12 +14,9 @@ def is_off_in_environment() -> bool:
     return any(os.environ.get(name, "").lower() in _YES for name in VARIABLES)
 
 
-def is_off_for_call(action: Action, wrappers: list[str]) -> bool:
-    """An assignment counts. The same words in a commit message do not."""
-    if "RECALL_OFF" not in action.command:
-        return False
-    assignments = (word.partition("=") for found in action.script(wrappers).commands for word in found.assignments)
-    return any(name in VARIABLES and value.lower() in _YES for name, _, value in assignments)
+def is_off_by(assignments: list[str]) -> bool:
+    pairs = (word.partition("=") for word in assignments)
+    return any(name in VARIABLES and value.lower() in _YES for name, _, value in pairs)
 
 
 def off_files(project: Project) -> list[str]:
