@@ -121,6 +121,7 @@ def _wire_by_file_name(project: Project) -> None:
     (project.root / ".claude/settings.json").write_text(json.dumps({"hooks": {"PreToolUse": [{"hooks": hooks}]}}))
     rows = (f"{way}-0.txt\tnote\tbench\tSaw {way}.\tread\n" for way in ("bare", *groups))
     (project.root / ".recall/index/ways.tsv").write_text("".join(rows))
+    project.run([sys.executable, "-m", "recall", "build"])  # No call would wait for so large an index.
 
 
 def _seconds_to_read(project: Project, host: Path, files: list[Path]) -> list[float]:

@@ -48,7 +48,7 @@ MODULES = {
     "cli.tuning.scope": "cli.rules.checking",
     "cli.tuning.stats": "cli.measuring",
     "config": "project.config",
-    "config_writer": "project.config",
+    "config_writer": "project.config_editing",
     "events.audit": "session.audit",
     "events.calls": "events.tool_call session",
     "events.card_ledger": "session.ledger",

@@ -1,6 +1,5 @@
 """The compiled index in `state/`: whether it is still true to the rule files, and how to open it."""
 
-import mmap
 import os
 
 from recall import __version__
@@ -41,6 +40,8 @@ def was_built_here(index: Index, project: Project) -> bool:
 
 _kept: dict[tuple[int, ...], Index] = {}
 _MOST_KEPT = 4
+_CHEAPER_TO_MAP = 300_000
+"""In bytes. A smaller index is read before `mmap` would have loaded."""
 
 
 def _kept_in_memory(file: int) -> Index:
@@ -57,6 +58,14 @@ def _kept_in_memory(file: int) -> Index:
     return _kept[identity]
 
 
+def _for_one_call(file: int) -> Index:
+    if (size := os.fstat(file).st_size) < _CHEAPER_TO_MAP:
+        return Index(os.read(file, size))
+    import mmap
+
+    return Index(mmap.mmap(file, 0, access=mmap.ACCESS_READ))
+
+
 def open_index(project: Project) -> Index | None:
     """The saved index, or None if it is missing or stale. Raises DamagedIndexError."""
     index = last_saved(project)
@@ -69,7 +78,7 @@ def last_saved(project: Project) -> Index | None:
     except OSError:
         return None
     try:
-        index = _kept_in_memory(file) if project.is_resident else Index(mmap.mmap(file, 0, access=mmap.ACCESS_READ))
+        index = _kept_in_memory(file) if project.is_resident else _for_one_call(file)
     except DamagedIndexError:
         raise
     except (OSError, ValueError) as error:

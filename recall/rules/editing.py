@@ -8,7 +8,8 @@ from recall.matching.rule import USER_HOME, Rule, card_source
 from recall.matching.shell.programs import Programs
 from recall.problems import RecallError
 from recall.project import Home, Project
-from recall.project.config import add_to_list, load_config, remove_from_list
+from recall.project.config import load_config
+from recall.project.config_editing import add_to_list, remove_from_list
 from recall.project.files import shown_path
 from recall.sources import PlacedRule
 from recall.sources.gate import usable_rule

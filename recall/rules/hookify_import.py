@@ -11,7 +11,8 @@ from recall.matching.rule import Rule
 from recall.matching.shell.programs import Programs
 from recall.problems import Problem, RecallError
 from recall.project import Project
-from recall.project.config import add_to_list, load_config
+from recall.project.config import load_config
+from recall.project.config_editing import add_to_list
 from recall.project.files import read_text, shown_path
 from recall.rules.editing import programs_of
 from recall.session.wording import MAX_RULE_LENGTH

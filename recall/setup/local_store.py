@@ -11,7 +11,8 @@ from recall.memory.store.selection import EVERYTHING
 from recall.memory.store.sqlite import SqliteStore
 from recall.problems import RecallError
 from recall.project import Project
-from recall.project.config import add_to_list, load_config
+from recall.project.config import load_config
+from recall.project.config_editing import add_to_list
 from recall.project.files import check_write, write_atomically
 from recall.project.git import run_git
 

@@ -6,7 +6,10 @@ once, so the time is linear. A pattern is compiled only when the text holds one 
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
+
+import ahocorasick
 
 REDACTED = "[redacted]"
 EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[23][0-9A-F]))"
@@ -265,13 +268,23 @@ SHAPES = (
         _looks_like_password,
     ),
 )
-HINTS = [(hint, shape) for shape in SHAPES for hint in shape.hints.split()]
-_TOKEN_HINTS = [(hint, shape) for hint, shape in HINTS if shape.is_real in (_is_token, bool)]
 
 
-def _secrets_in(text: str, hints: list[tuple[str, Shape]] = HINTS) -> Iterator[tuple[str, tuple[int, int]]]:
-    lowered = text.lower()
-    for shape in dict.fromkeys([shape for hint, shape in hints if hint in lowered]):
+@cache
+def _hints() -> ahocorasick.Automaton:
+    automaton = ahocorasick.Automaton()
+    for number, shape in enumerate(SHAPES):
+        for hint in shape.hints.split():
+            automaton.add_word(hint, [*automaton.get(hint, ()), number])
+    automaton.make_automaton()
+    return automaton
+
+
+def _secrets_in(text: str, only_tokens: bool = False) -> Iterator[tuple[str, tuple[int, int]]]:
+    for number in sorted({number for _, numbers in _hints().iter(text.lower()) for number in numbers}):
+        shape = SHAPES[number]
+        if only_tokens and shape.is_real not in (_is_token, bool):
+            continue
         matches = re.finditer(shape.pattern, text)
         yield from ((shape.kind, match.span("secret")) for match in matches if shape.is_real(match))
 
@@ -283,7 +296,7 @@ def find_secret(text: str) -> str:
 
 def find_token(text: str) -> str:
     """`find_secret` for the formats that are unmistakable, which no release has let into a store."""
-    return next((kind for kind, _ in _secrets_in(text, _TOKEN_HINTS)), "")
+    return next((kind for kind, _ in _secrets_in(text, only_tokens=True)), "")
 
 
 def _masked(text: str, spans: Iterable[tuple[int, int]]) -> str:

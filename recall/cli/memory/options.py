@@ -13,7 +13,6 @@ from recall.memory import Card, Memory, open_memory
 from recall.memory.card import KNOWLEDGE, MEMORY_TYPES, STATUSES, TIERS, Json
 from recall.memory.projects import consent_advice
 from recall.memory.retrieval.model_status import embed_all, model_status
-from recall.memory.write.gate import warnings_about
 from recall.problems import Problem
 
 Command = Callable[..., Any]
@@ -95,6 +94,8 @@ def print_cards(cards: Sequence[Card]) -> None:
 
 
 def report(memory: Memory, card: Card, done: str, as_json: bool) -> None:
+    from recall.memory.write.gate import warnings_about  # A search needs none of the gate.
+
     warnings = warnings_about(memory, card)
     if as_json:
         print_json(memory.as_of_now(card).to_json() | ({"warnings": warnings} if warnings else {}))

@@ -72,5 +72,7 @@ def _parts(blocks: list[Block], outer: Field | None) -> Iterator[Part]:
 
 def plain(markdown: str) -> str:
     """One line, without bold marks and the addresses of links."""
+    if "](" not in markdown and "**" not in markdown:
+        return " ".join(markdown.split())
     text = re.sub(r"(`[^`]*`)|\[([^\[\]]{1,200})\]\([^()\s]*\)", lambda found: found[1] or found[2], markdown)
     return " ".join(re.sub(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])", r"\1", text).split())

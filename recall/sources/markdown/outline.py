@@ -151,7 +151,7 @@ def _cell(line: int, name: str, text: str) -> Block:
 
 
 def _visible(text: str) -> str:
-    for hidden in (_COMMENT, _STRUCK_OUT):
+    for hidden in (_COMMENT, _STRUCK_OUT) if "<!--" in text or "~~" in text else ():
         text = hidden.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
     return text
 
