@@ -83,7 +83,8 @@ def _round_trips(project: Project) -> Iterator[Figure]:
     index = index_of(rules_in(project.text))
     kinds = {"recorded calls": payloads, "matches alone": [call for call in payloads if matching(index, call)]}
     with closing(Client(project.environment)) as client:
-        client.hook(json.loads(project.encode(payloads[0])))  # It builds the index.
+        project.build()
+        client.hook(json.loads(project.encode(payloads[0])))  # It loads the index.
         for name, chosen in kinds.items():
             runs = [client.hook(json.loads(project.encode(payload))) for payload in chosen[:RUNS]]
             if [shown for _, shown in runs] != [bool(matching(index, payload)) for payload in chosen[:RUNS]]:
@@ -116,12 +117,12 @@ def _in_the_real_host(project: Project) -> Iterator[Figure]:
 
 def _wire_by_file_name(project: Project) -> None:
     groups = {way: hook_groups(this_install(), server=name) for way, name in (("script", ""), ("resident", SERVER))}
+    rows = (f"{way}-0.txt\tnote\tbench\tSaw {way}.\tread\n" for way in ("bare", *groups))
+    (project.root / ".recall/index/ways.tsv").write_text("".join(rows))
+    project.build()
     hooks = [group["PreToolUse"]["hooks"][0] | {"if": f"Read({way}-*)"} for way, group in groups.items()]
     (project.root / ".claude").mkdir()
     (project.root / ".claude/settings.json").write_text(json.dumps({"hooks": {"PreToolUse": [{"hooks": hooks}]}}))
-    rows = (f"{way}-0.txt\tnote\tbench\tSaw {way}.\tread\n" for way in ("bare", *groups))
-    (project.root / ".recall/index/ways.tsv").write_text("".join(rows))
-    project.run([sys.executable, "-m", "recall", "build"])  # No call would wait for so large an index.
 
 
 def _seconds_to_read(project: Project, host: Path, files: list[Path]) -> list[float]:

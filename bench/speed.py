@@ -68,6 +68,10 @@ class Project:
         done = subprocess.run(command, input=data, env=self.environment, stdout=subprocess.PIPE, check=True)
         return time.perf_counter() - start, done.stdout
 
+    def build(self) -> float:
+        """No call waits for a large index, so it is built beforehand. Returns the seconds."""
+        return self.run([sys.executable, "-m", "recall", "build"])[0]
+
     def encode(self, payload: Call, session: str = "") -> bytes:
         """The call as if made in this project. In a new session, the default, a match is always shown and logged."""
         number = next(_calls)
@@ -105,8 +109,7 @@ def figures() -> Iterator[Figure]:
 
 
 def _figures_at(project: Project, rules: int, payloads: list[Call]) -> Iterator[Figure]:
-    build = [sys.executable, "-m", "recall", "--root", str(project.root), "build"]
-    seconds = median(project.run(build)[0] for _ in range(5))
+    seconds = median(project.build() for _ in range(5))
     yield Figure(f"{rules} rules: `recall build`", seconds, "s", at_most=1)
     index = index_of(rules_in(project.text))
     matched: list[Call] = []

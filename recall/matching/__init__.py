@@ -50,6 +50,7 @@ class Action:
         self.parts: list[Action] = []
         """The files of a patch, and those that a prompt names. The shell's are found only when a rule asks."""
         self._folded: dict[str, str] = {}
+        self._words: set[str] = set()
         self._script: Script | None = None
         self._steps: list[Step] | None = None
         self._shell_parts: dict[bool, list[Action]] = {}
@@ -58,6 +59,17 @@ class Action:
         if text not in self._folded:
             self._folded[text] = fold(text)
         return self._folded[text]
+
+    def texts_by_channel(self) -> list[tuple[str, list[str]]]:
+        """What each table of the index is searched with."""
+        fields = [("text", self.texts), ("tool", [self.tool])]
+        if self.writes:
+            fields.append(("path", [self.file, *self.texts[:1]]))
+        if self.reads:
+            fields.append(("read", [self.file]))
+        if self.prompt or self.output or self.stops:
+            fields += [("prompt", [self.prompt]), ("error", [self.output]), ("stop", [self.reply, " "] * self.stops)]
+        return fields
 
     def set_file(self, path: str, edits: list[tuple[str, str]] | None = None) -> bool:
         """Make it a read of the file, or with `edits` a write. False for a write to a rule file: it fires nothing."""
@@ -109,7 +121,7 @@ class Action:
         command = self.command
         if not (self.tool and command):
             return False
-        words = set(command.translate(_PUNCTUATION).split())
+        words = self._words = self._words or set(command.translate(_PUNCTUATION).split())
         if not write:
             return not _READERS.isdisjoint(words)
         if command.count(">") > sum(map(command.count, _HARMLESS_REDIRECTIONS)) or not _WRITERS.isdisjoint(words):

@@ -124,7 +124,7 @@ def compile_index(
     header |= {"history": bool(with_history), "creation": any(watch.kind == "created" for watch in watches)}
     records = _blobs([_record(rule) for rule, _ in rules])
     parts = [fastjson.dumps(header | {"watched": watched or {}}).encode(), records]
-    parts += [*map(_literal_table, channels.values())]
+    parts += [*map(_literal_table, channels.values()), _blobs([_arguments(anchors) for _, anchors in rules])]
     parts += [_compile_watches(watches, wrappers, unwired or {}) if with_history else b""]
     parts += [fastjson.dumps(manifest or {}).encode()]
     return MAGIC + _blobs([*parts, checksum(b"".join(parts))])
@@ -139,6 +139,10 @@ def _compile_watches(watches: list[Rule], wrappers: Sequence[str], unwired: Mapp
 
 def _record(rule: Rule) -> bytes:
     return _encode("\0".join(["1" if field is True else field or "" for field in _fields(rule)]))
+
+
+def _arguments(anchors: list[Anchor]) -> bytes:
+    return _encode("\n".join(["\0".join(literals) for channel, literals in anchors if channel == "argument"]))
 
 
 def _file_under_rarest_literals(anchors_by_rule: list[list[Anchor]]) -> dict[str, dict[str, list[int]]]:

@@ -1,8 +1,8 @@
 """Reads the compiled index in place, touching only the pages that one call needs.
 
 The file is plain data: `MAGIC`, then one list of blobs (see `Blobs`). Blob 0 is a JSON header, blob 1 holds the
-rules, then come one `LiteralTable` for each channel that the header names, the index of what the history watches,
-a JSON manifest for the events that are not calls, and a checksum of all those. `compiler.py` writes it.
+rules, then come one `LiteralTable` for each channel that the header names, each rule's arguments, the index of what
+the history watches, a JSON manifest for the events that are not calls, and a checksum. `compiler.py` writes it.
 """
 
 from _imp import source_hash
@@ -116,7 +116,7 @@ class Index:
             raise DamagedIndexError("it does not start like an index")
         try:
             self._parts = Blobs(memoryview(data)[len(MAGIC) :])
-            self._rules = Blobs(self._parts[1])
+            self._rules, self._arguments = Blobs(self._parts[1]), Blobs(self._parts[self._parts.count - 4])
             header = fastjson.loads(self._parts.text(0))
             self.stamp: str = header["stamp"]
             """What the files that it was built from looked like."""
@@ -159,6 +159,11 @@ class Index:
     def select(self, channel: str, folded_text: str) -> set[int]:
         """The numbers of the rules that could match this text."""
         return LiteralTable(self._parts[2 + self._channels.index(channel)]).select(folded_text)
+
+    def has_arguments_in(self, folded_text: str, number: int) -> bool:
+        """Whether the text holds every word that a command rule needs, and not just the rarest."""
+        choices = self._arguments.text(number).split("\n")
+        return any(all(map(folded_text.__contains__, words.split("\0"))) for words in choices)
 
     def rule(self, number: int) -> "Rule":
         from recall.matching.rule import FIELDS, Rule
@@ -203,26 +208,18 @@ def candidates_for(index: Index, action: Action) -> set[int]:
     """The numbers of the rules that could match."""
     found: set[int] = set()
     for part in (action, *action.parts):
-        fields = {
-            "text": part.texts,
-            "path": [part.file, *part.texts[:1]] if part.writes else (),
-            "read": [part.file] if part.reads else (),
-            "tool": [part.tool],
-            "prompt": [part.prompt],
-            "error": [part.output],
-            "stop": [part.reply, " "] if part.stops else (),
-        }
-        for channel, texts in fields.items():
-            if any(texts) and index.has(channel):
+        for channel, texts in part.texts_by_channel():
+            if index.has(channel) and any(texts):
                 found |= index.select(channel, "\n".join(map(part.folded, texts)))
     return found | _candidates_for_the_shell(index, action) if action.tool and action.command else found
 
 
 def _candidates_for_the_shell(index: Index, action: Action) -> set[int]:
-    """Parsing waits until the text holds a rule's program and its rarest word, or a piece of a rule's path."""
+    """Parsing waits until the text holds a rule's program and its arguments, or a piece of a rule's path."""
     text = without_quoting(action.folded(action.command))
     named = index.select("program", text) if index.has("program") else set()
-    found = named & index.select("argument", text) if named else named
+    named = named and named & index.select("argument", text)
+    found = {number for number in named if index.has_arguments_in(text, number)}
     for channel in ("path", "read"):
         if index.has(channel) and action.shell_may(write=channel == "path"):
             found |= index.select(channel, f"{action.folded(action.cwd)}\n{text}")

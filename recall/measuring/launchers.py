@@ -23,7 +23,8 @@ class Launchers:
 
     def see(self, step: Step) -> None:
         if isinstance(step, Call):
-            self._pairs.update(set(_START.findall(step.command, 0, _SEARCHED)))
+            for pair in set(_START.findall(step.command, 0, _SEARCHED)):
+                self._pairs[pair] += 1
 
     def merge(self, other: "Launchers") -> None:
         self._pairs += other._pairs

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from bench.precision import NOWHERE, index_of
 from recall.hosts.claude_code import event_from
 from recall.matching.compiler import UnusablePatternError, anchors_of, compile_index
-from recall.matching.index import DamagedIndexError, Index, find_matches
+from recall.matching.index import DamagedIndexError, Index, candidates_for, find_matches
 from recall.matching.match import CHECKS, match_rule
 from recall.matching.shell.programs import Programs
 from recall.problems import RecallError
@@ -106,3 +106,30 @@ def test_an_index_cut_short_anywhere_is_refused():
     for length in range(len(data)):
         with pytest.raises(DamagedIndexError):
             Index(data[:length])
+
+
+def command_index(pattern):
+    return index_of([make_rule({"pattern": pattern, "rule": "Take care.", "on": "command"})])
+
+
+def shell_action(command):
+    return event_from({"tool_name": "Bash", "tool_input": {"command": command}}).action(NOWHERE)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "command"),
+    [
+        ("git --force", "git push -f"),
+        ("podman rm --force", "podman rm -f db"),
+        ("docker-compose down --volumes", "docker-compose down -v"),
+        ("egrep --recursive", "egrep -r x ."),
+        ("g*t push --force", "git push -f"),
+    ],
+)
+def test_a_long_flag_is_found_by_its_short_spelling(pattern, command):
+    assert len(find_matches(command_index(pattern), shell_action(command))) == 1
+
+
+@pytest.mark.parametrize(("pattern", "command"), [("git add .", "git diff a.py"), ("git --error", "git status")])
+def test_a_call_that_lacks_an_argument_is_not_parsed(pattern, command):
+    assert not candidates_for(command_index(pattern), shell_action(command))

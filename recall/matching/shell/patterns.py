@@ -50,7 +50,7 @@ class CommandPattern:
                     words.append(word)
             long_flags = [name for name, _, _ in call.flags if len(name) > 2 and "*" not in name]
             length = SHORTEST_FLAG if "all_flags" in call.entry else None
-            words += [name[:length] for name in long_flags if not self._programs.has_synonym(name)]
+            words += [name[:length] for name in long_flags if not self._programs.has_synonym(call.program, name)]
             words += [value for _, _, value in call.flags if value]
         pieces = [*map(_longest_piece, words)]
         return [[*pieces, spelling] for spelling in dict.fromkeys(spellings)] or [pieces or [""]]

@@ -30,7 +30,7 @@ class Programs:
         self.shortcuts: dict[str, str] = data["shortcuts"]
         self._entries: dict[str, Entry] = data["commands"]
         self._spellings: dict[str, dict[str, tuple[str, str]]] = {}
-        self._flags_with_synonyms: set[str] | None = None
+        self._with_synonyms: dict[str, set[str]] = {}
         for wrapper in wrappers:
             self._add_wrapper(wrapper.split())
 
@@ -57,13 +57,19 @@ class Programs:
                 table.update(dict.fromkeys(names, (names[0], group[-1])))
         return self._spellings[listing]
 
-    def has_synonym(self, flag: str) -> bool:
-        """Whether any program knows this flag by another spelling too."""
-        if self._flags_with_synonyms is None:
-            listings = (entry.get(field, "") for entry in self._entries.values() for field in ("flags", "global"))
-            pairs = (item for listing in listings for item in self.spellings(listing).items())
-            self._flags_with_synonyms = {main for spelling, (main, _) in pairs if spelling != main}
-        return flag in self._flags_with_synonyms
+    def has_synonym(self, program: str, flag: str) -> bool:
+        """Whether the program, or one that it runs as a subcommand, knows this flag by another spelling too."""
+        if not self._with_synonyms:
+            for path, entry in self._entries.items():
+                for field in ("flags", "global"):
+                    for spelling, (main, _) in self.spellings(entry.get(field, "")).items():
+                        if spelling != main:
+                            self._with_synonyms.setdefault(main, set()).add(path.partition(" ")[0])
+            for path in filter(lambda path: "like" in self._entries[path], self._entries):
+                for names in self._with_synonyms.values():
+                    if self.entry(path)[0].partition(" ")[0] in names:
+                        names.add(path.partition(" ")[0])
+        return any(wildcard_matches(program, name) for name in self._with_synonyms.get(flag, ()))
 
     def long_names_of(self, program: str, subcommand: str) -> list[str]:
         """What stands for the subcommand in a longer form that does not spell it: `ls` for `docker ps`."""
