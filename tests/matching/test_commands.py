@@ -299,3 +299,19 @@ def test_a_pattern_must_be_one_simple_command(pattern):
 )
 def test_a_tool_or_script_that_is_run_by_name(pattern, command, expected):
     assert runs(pattern, command) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "is_found"),
+    [
+        ("frob deploy --env prod", True),
+        ("frob deploy --env=prod", True),
+        ("frob deploy --fast --env=prod web", True),
+        ("frob deploy --env=dev", False),
+        ("frob deploy --region=prod --env dev", False),
+    ],
+)
+@pytest.mark.parametrize("flag", ["--env prod", "--env=prod"])
+def test_an_unknown_flags_value_may_follow_a_space_or_an_equals_sign(flag, command, is_found):
+    assert fires(f"frob deploy {flag}", "command", call("Bash", command=command)) == is_found
+    assert fires("frob deploy", "command", call("Bash", command=command), unless=flag) != is_found

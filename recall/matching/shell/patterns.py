@@ -80,7 +80,9 @@ class CommandPattern:
         if len(call.operands) < depth or not all(map(wildcard_matches, wanted.operands[:depth], call.operands)):
             return False
         operands = iter(call.operands[depth:])
-        in_order = all(any(wildcard_matches(word, operand) for operand in operands) for word in wanted.operands[depth:])
+        attached = [at for at, flag in wanted.possible_flags.items() if _has_flags(call, [flag])]  # `--env=prod`
+        words = [word for at, word in enumerate(wanted.operands) if at >= depth and at not in attached]
+        in_order = all(any(wildcard_matches(word, operand) for operand in operands) for word in words)
         return in_order and _has_flags(call, wanted.flags)
 
 
@@ -95,11 +97,12 @@ def shared_pattern(pattern: str, programs: Programs) -> CommandPattern:
 
 
 def _has_flags(call: Invocation, flags: list[tuple[str, str, str | None]]) -> bool:
+    given = [*call.flags, *call.possible_flags.values()]
     return all(
         any(
             (wildcard_matches(wanted, name) or wildcard_matches(wanted, spelling))
             and (wanted_value is None or wildcard_matches(wanted_value, value or ""))
-            for name, spelling, value in call.flags
+            for name, spelling, value in given
         )
         for wanted, _, wanted_value in flags
     )
@@ -110,7 +113,7 @@ def _cancels(exception: str, command: Command, named: list[Invocation]) -> bool:
         # Without its options too, so that `uv run` is found in `uv -q run`.
         plain = " ".join(word for call in command.chain for word in (call.written, *call.operands))
         return any(fold(exception) in fold(text) for text in (command.text, plain, command.simple.stdin))
-    if " " in exception and f" {fold(exception)} " in f" {fold(command.text)} ":
+    if " " in exception and f" {fold(exception)} ".replace("=", " ") in f" {fold(command.text)} ".replace("=", " "):
         return True
     # A long flag counts on a wrapper and after `--` too. A short one means something else there: `nice -n`.
     is_long = exception.startswith("--")

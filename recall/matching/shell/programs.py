@@ -120,6 +120,8 @@ class Invocation:
         """The subcommands that have other spellings too, each with all of its spellings."""
         self.flags: list[tuple[str, str, str | None]] = []
         """Main spelling, spelling used, and value."""
+        self.possible_flags: dict[int, tuple[str, str, str | None]] = {}
+        """For the place of each operand behind a long flag that we do not know: that flag, with it as the value."""
         self.path, self.entry = programs.entry(self.program)
         self._programs = programs
         self._words: list[str] = []
@@ -154,6 +156,8 @@ class Invocation:
             elif self._command_starts_here(word) and not self._waits_for_dashes(words, position):
                 return words[position:]
             else:
+                if may_be_a_value and self.flags[-1][0].startswith("--"):
+                    self.possible_flags[len(self.operands)] = (*self.flags[-1][:2], word)
                 self._add_operand(position)
                 is_last = self._own_operands() >= self.entry.get("data_after", len(words) + 1) and word[:1] != "+"
                 takes_flags = takes_flags and not is_last
