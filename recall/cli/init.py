@@ -160,5 +160,5 @@ def _report(changes: list[Change], project: Project, dry_run: bool, as_json: boo
     if as_json:
         print_json({"dry_run": dry_run, "changes": [change._asdict() for change in changes], **more})
         return
-    for change in changes:
+    for change in dict.fromkeys(changes):  # Several hosts may change one file.
         say(_PHRASES[change.action][dry_run].format(shown_path(change.path, project.root)))

@@ -25,6 +25,7 @@ from recall.rules.adopted import Sources, read_sources, source_cell
 from recall.rules.drafts import FIRES, SILENT, Draft, call_as_text, nodes_in, read_draft
 from recall.rules.verifying import check_examples, check_lint, rules_of
 from recall.session.replay import Replay
+from recall.text import fold
 from recall.text.secrets import redact
 
 REFUSED = "refused"
@@ -145,7 +146,10 @@ class _Queue:
             self._withdraw(statement)
             self._notebook.put(SKIPS, statement, {"statement": statement, "reason": one_line(verified.draft.skip)})
             return Answer(SKIPPED, statement, verified.draft.skip, "Nothing more is needed.", statement=statement)
-        subject, triggers = statement or plain_words(verified.rules[0].rule), list(map(Trigger.of, verified.rules))
+        subject, triggers = (
+            statement or plain_words(fold(verified.rules[0].rule)),
+            list(map(Trigger.of, verified.rules)),
+        )
         for old in self._drafts.values():
             if old.status == REJECTED and _subject(old) == subject and _triggers(old) == triggers:
                 reason = f"rows: the user rejected these as {old.id}"
@@ -170,7 +174,7 @@ class _Queue:
 
 
 def _subject(draft: Proposal) -> str:
-    return draft.statement or plain_words(draft.rule)
+    return draft.statement or plain_words(fold(draft.rule))
 
 
 def _triggers(draft: Proposal) -> list[Trigger]:

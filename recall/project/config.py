@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from recall.problems import Problem, RecallError, did_you_mean
 from recall.project import Home, Project
-from recall.project.files import MEGABYTE, read_text, shown_path, without_paste_marks
+from recall.project.files import MEGABYTE, read_text, shown_path, without_fences, without_paste_marks
 from recall.project.git import run_git
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ def _entries(home: Home) -> "list[tuple[Node, Node]]":
 
     try:
         text = read_text(home.config_file, MEGABYTE, home.boundary).text
-        document = yaml.compose(without_paste_marks(text), yaml.BaseLoader)
+        document = yaml.compose(without_fences(without_paste_marks(text)), yaml.BaseLoader)
     except RecallError as error:
         raise _ConfigError(str(error)) from error
     except yaml.MarkedYAMLError as error:

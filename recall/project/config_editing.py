@@ -9,7 +9,7 @@ import yaml
 
 from recall.problems import RecallError
 from recall.project import Home
-from recall.project.files import MEGABYTE, TextFile, read_text, write_atomically
+from recall.project.files import MEGABYTE, TextFile, read_text, without_fences, write_atomically
 
 
 def add_to_list(home: Home, name: str, value: str) -> bool:
@@ -94,7 +94,7 @@ def _values(text: str, name: str) -> list[str]:
 def _lists(text: str, name: str) -> Iterator[yaml.Node]:
     """A setting may be given more than once, and its lists add up."""
     try:
-        document = yaml.compose(re.sub("[\xa0\u202f]", " ", text), yaml.BaseLoader)
+        document = yaml.compose(without_fences(re.sub("[\xa0\u202f]", " ", text)), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise RecallError("it is not valid YAML, so it was not changed; `recall build` names the line") from error
     if document is None or document.value == "":

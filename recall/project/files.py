@@ -87,6 +87,11 @@ def without_paste_marks(text: str) -> str:
     return re.sub(r"\x1b\[[\d;]*m|\0", "", text).replace("\xa0", " ").replace("\u202f", " ")
 
 
+def without_fences(text: str) -> str:
+    """YAML pasted from a chat keeps its code fence. That becomes a comment, so that nothing else moves."""
+    return re.sub(r"(?m)^`(?=``\w* *$)", "#", text)
+
+
 def one_line(text: str) -> str:
     if not text.isprintable():
         text = _CONTROL_CHARACTERS.sub(" ", without_paste_marks(text)).strip("\ufeff\u200b")

@@ -7,7 +7,7 @@ import yaml
 
 from recall.matching.rule import NOTE, PAUSE
 from recall.problems import RecallError, did_you_mean
-from recall.project.files import MEGABYTE, read_text, without_paste_marks
+from recall.project.files import MEGABYTE, read_text, without_fences, without_paste_marks
 from recall.rules.steps import KINDS, Step
 
 MAX_CALLS = 10_000
@@ -57,7 +57,7 @@ def read_fixture(path: str, shown: str, boundary: str = "") -> Fixture:
 def compose(text: str) -> yaml.Node | None:
     """YAML's own nodes, which know their lines and keep every value as text."""
     try:
-        document: yaml.Node | None = yaml.compose(without_paste_marks(text), yaml.BaseLoader)
+        document: yaml.Node | None = yaml.compose(without_fences(without_paste_marks(text)), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         remedy = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else "check the quotes and indentation"
         place = yaml.ScalarNode("", "", error.problem_mark)

@@ -22,6 +22,7 @@ def home(config):
         ("", "mute: [new]\n"),
         ("# Ours\npause: false", "# Ours\npause: false\nmute: [new]\n"),
         ("mute: [a]  # why\n", "mute: [a, new]  # why\n"),
+        ("```yaml\nmute: [a]\n```\n", "```yaml\nmute: [a, new]\n```\n"),
         ("mute: []\n", "mute: [new]\n"),
         ("mute:\npause: false\n", "mute: [new]\npause: false\n"),
         ("mute: # none yet\n", "mute: [new] # none yet\n"),

@@ -114,6 +114,12 @@ def test_a_bad_row_is_named_and_the_good_ones_load(world, line, reason):
     assert reason in found
 
 
+@pytest.mark.parametrize("name", ["only if", "Only-If"])
+def test_a_table_pasted_from_a_chat_keeps_its_conditions(name):
+    (found,) = reader.parse(f"```tsv\npattern\trule\t{name}\ngit commit\tUse a branch.\tbranch main\n```\n", "a.tsv")
+    assert found.rule.only_if == "branch main"
+
+
 def test_a_misspelt_column_is_named():
     assert "did you mean unless?" in read("pattern\trule\tunles\n")[0]
 

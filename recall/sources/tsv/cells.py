@@ -24,7 +24,7 @@ def delimiter_of(text: str) -> str:
 
 
 def split_rows(text: str, delimiter: str) -> Iterator[Row]:
-    """Every row that is neither blank nor a comment, without its trailing empty cells."""
+    """Every row that is not blank, a comment or a pasted code fence, without its trailing empty cells."""
     cell = re.compile(rf"{_QUOTED}(?=[{delimiter}\n]|\Z)|[^{delimiter}\n]*")
     position, line = 0, 1
     while position < len(text):
@@ -38,7 +38,7 @@ def split_rows(text: str, delimiter: str) -> Iterator[Row]:
             cells = written.split(delimiter)
         while cells and not cells[-1].strip():
             cells.pop()
-        if cells and not _is_comment(cells[0]):
+        if cells and not (_is_comment(cells[0]) or (len(cells) == 1 and cells[0].startswith("```"))):
             yield Row(line, cells, line + written.count("\n"))
         position += len(written) + 1
         line += written.count("\n") + 1

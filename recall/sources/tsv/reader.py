@@ -77,7 +77,7 @@ def header_of(row: Row) -> list[str]:
     """The column names, if this row is a header."""
     if "pattern" not in "".join(row.cells).lower():
         return []
-    names = [one_line(cell).lower() for cell in row.cells]
+    names = [re.sub("[ -]", "_", one_line(cell).lower()) for cell in row.cells]
     known = [name for name in names if name in COLUMNS]
     return names if "pattern" in known and ("rule" in known or len(known) > 2) else []
 
