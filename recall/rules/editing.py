@@ -11,6 +11,7 @@ from recall.project import Home, Project
 from recall.project.config import load_config
 from recall.project.config_editing import add_to_list, remove_from_list
 from recall.project.files import shown_path
+from recall.rules.examples import drop_examples
 from recall.sources import PlacedRule
 from recall.sources.gate import usable_rule
 from recall.sources.trigger_guess import with_guessed_on
@@ -66,6 +67,7 @@ def edit_rule(project: Project, id: str, changes: Mapping[str, str], *, version:
 def remove_rule(project: Project, id: str, *, version: str = "") -> PlacedRule:
     home, path, old = _find_row(project, id, version)
     remove_row(home, path, old)
+    drop_examples(home, old.rule.id)
     return old
 
 

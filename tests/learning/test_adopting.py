@@ -15,7 +15,6 @@ from recall.learning.proposing import propose
 from recall.problems import RecallError
 from recall.project import Project
 from recall.rules.eval import evaluate
-from recall.rules.examples import drop_examples
 from tests.sources.markdown.helpers import lessons_in
 from tests.transcripts import bash, session_file
 from tests.world import git, note_in, row, write
@@ -317,16 +316,16 @@ def test_what_cannot_be_accepted_whole_writes_nothing(world, project, obstacle):
     assert (world.index.exists(), learning.get_proposal(project, id).status) == (False, "waiting")
 
 
-def test_the_examples_of_a_row_can_be_dropped(world, project):
+def test_removing_a_row_drops_its_examples(world, project):
     ids = [
         learning.accept(project, it.id).proposal.id for it in propose(project, [about(f"make a{n}") for n in range(3)])
     ]
     fixture = world.project / ".recall/adopted.eval.yaml"
     for id, left in ((ids[1], [ids[0], ids[2]]), (ids[2], ids[:1])):
-        drop_examples(project.home, id)
+        world.cli("remove", id)
         assert [entry["rule"] for entry in yaml.safe_load(fixture.read_text())] == left
         assert evaluate(project, str(fixture)).calls == 2 * len(left)
-    drop_examples(project.home, ids[0])
+    world.cli("remove", ids[0])
     assert not fixture.exists()
 
 
