@@ -41,7 +41,7 @@ SLOW_PATHS = (
     "real_host/", "other_hosts/", "ui/", "server/", "setup/", "memory/team/", "memory/transfer/", "cli/",
     "test_installs", "test_plugin", "test_docs", "test_fuzz", "test_durability", "test_embedding",
     "test_fetching", "test_vectors", "tree_sitter", "test_precision", "test_real_files",
-    "events/test_faults", "events/test_memories", "test_released",
+    "events/test_faults", "events/test_memories", "test_released", "test_switches", "test_lifecycle",
 )  # fmt: skip
 
 
@@ -49,5 +49,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         variants = getattr(item, "callspec", None)
         needs_a_server = variants and {"postgres", "resident"} & set(map(str, variants.params.values()))
-        if needs_a_server or any(part in item.nodeid.partition("::")[0] for part in SLOW_PATHS):
+        starts_the_cli = {"cli", "cli_json"} & set(item.function.__code__.co_names)
+        if needs_a_server or starts_the_cli or any(part in item.nodeid.partition("::")[0] for part in SLOW_PATHS):
             item.add_marker(pytest.mark.slow)

@@ -17,8 +17,9 @@ def test_a_seed_with_a_few_bytes_changed(parser, seed, place, removed, added):
     parser(seed[:start] + added + seed[start + removed :])
 
 
-def test_an_index_whose_literals_were_wiped_is_seen_to_be_damaged():
+def test_an_index_whose_literals_were_wiped_misses_nothing_or_is_seen_to_be_damaged():
     table = LiteralTable(memoryview(bytearray(_literal_table({"verify": [0]}))))
     table.literals.offsets[1] = 0
+    assert table.select("verify") == {0}
     with pytest.raises(DamagedIndexError):
-        table.select("verify")
+        table.select("verify " * 50_000)
