@@ -1,5 +1,7 @@
 """The index for many calls. A hook builds a small automaton for its one; here each is built whole, once."""
 
+from typing import Any
+
 import ahocorasick
 
 from recall.matching.index import Index, LiteralTable
@@ -11,11 +13,17 @@ class WarmIndex(Index):
         super().__init__(data)
         self._tables: dict[str, _WholeTable] = {}
         self._read: dict[int, Rule] = {}
+        self._manifest = None
 
     def rule(self, number: int) -> Rule:
         if number not in self._read:
             self._read[number] = super().rule(number)
         return self._read[number]
+
+    def manifest(self) -> Any:
+        """Read once, so that the histories of a replay share its strings."""
+        self._manifest = self._manifest or super().manifest()
+        return self._manifest
 
     def _open_part(self, data: memoryview) -> Index:
         return WarmIndex(data)

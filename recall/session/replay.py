@@ -20,7 +20,7 @@ from recall.session.circumstances import Verdict
 from recall.session.history import History
 from recall.session.judging import Judge
 
-_REMEMBERED = 4096
+_REMEMBERED = 512
 _LONGEST_REMEMBERED = 1000
 
 
