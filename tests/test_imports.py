@@ -22,10 +22,10 @@ LIBRARIES = {"_json", "mmap", "ahocorasick", "errno", "gc"}
 @pytest.mark.parametrize(
     ("event", "command", "most"),
     [
-        ("PreToolUse", "git status | head", 21),
-        ("PreToolUse", "git push -f | head", 33),
-        ("PostToolUse", "pytest", 38),
-        ("Stop", "", 38),
+        ("PreToolUse", "git status | head", 16),
+        ("PreToolUse", "git push -f | head", 28),
+        ("PostToolUse", "pytest", 33),
+        ("Stop", "", 28),
     ],
     ids=["no match", "a match", "entering the history", "a stop"],
 )
