@@ -4,13 +4,14 @@ Settings files name `main`, `main_in_clone` and `main_in_plugin`, so those must 
 """
 
 import gc
-import os
 import sys
 
 
 def main(hook: str, *, in_clone: bool = False) -> None:
     """Answer, and end the process without Python's shutdown, which takes as long as the matching."""
     answer(hook, in_clone=in_clone)
+    import os  # Not at the top, where it would load while garbage is still collected.
+
     os._exit(0)
 
 
@@ -41,6 +42,8 @@ def answer(hook: str, *, in_clone: bool = False) -> None:
 
 def use_clone() -> str:
     """Put the libraries in this clone's `.venv` on the path, and return the clone's folder."""
+    import os
+
     from recall.project import PACKAGE
 
     clone = os.path.dirname(PACKAGE)
