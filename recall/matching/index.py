@@ -209,7 +209,7 @@ def candidates_for(index: Index, action: Action) -> set[int]:
     found: set[int] = set()
     for part in (action, *action.parts):
         for channel, texts in part.texts_by_channel():
-            if index.has(channel) and any(texts):
+            if any(texts) and index.has(channel):
                 found |= index.select(channel, "\n".join(map(part.folded, texts)))
     return found | _candidates_for_the_shell(index, action) if action.tool and action.command else found
 

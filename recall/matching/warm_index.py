@@ -41,8 +41,9 @@ class _WholeTable(LiteralTable):
         for number in range(self.literals.count):
             self._automaton.add_word(self.literals.text(number), number)
         self._automaton.make_automaton()
+        self._always = set(self.rules_with_no_literal)
         self._numbers = [self.rules[number].cast("I").tolist() for number in range(self.literals.count)]
 
     def select(self, text: str) -> set[int]:
         found = {number for _, number in self._automaton.iter(text)} if self._automaton else ()
-        return set(self.rules_with_no_literal).union(*map(self._numbers.__getitem__, found))
+        return self._always.union(*map(self._numbers.__getitem__, found)) if found else self._always.copy()

@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -32,9 +33,10 @@ def backtest_files(
     for session in sessions_among(paths):
         (earlier if size < total / 2 else later).extend(session)
         size += reader.unread_bytes(session)
-    processes = multiprocessing.get_context("spawn")
+    # A fork need not load recall again. On macOS, the system's libraries make it unsafe.
+    processes = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
     ours, theirs = processes.Pipe(duplex=False)
-    helper = processes.Process(target=_help, args=(theirs, tally, later), daemon=True)
+    helper = processes.Process(target=_help, args=(theirs, ours, tally, later), daemon=True)
     with ours, suppress(EOFError):
         with theirs:
             helper.start()
@@ -48,7 +50,8 @@ def backtest_files(
     return tally.play(reader.read(later)).result()
 
 
-def _help(connection: Connection, tally: Tally, paths: list[str]) -> None:
+def _help(connection: Connection, other_end: Connection, tally: Tally, paths: list[str]) -> None:
+    other_end.close()  # Else the answer would wait for ever if the first process had been killed.
     gc.set_threshold(100_000)
     reader = Reader(with_turns=True)
     with suppress(BaseException):  # The first process then meets the same fault, and reports it.

@@ -20,6 +20,7 @@ def summary(found):
     return rules, found.calls, found.sessions
 
 
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")  # The threads are the test runner's.
 @pytest.mark.parametrize("forked", [False, True])
 def test_two_processes_count_as_one_does(world, monkeypatch, forked):
     monkeypatch.setattr(two_cores, "WORTH_A_PROCESS", 0)

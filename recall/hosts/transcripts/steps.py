@@ -42,7 +42,8 @@ class Step:
         return []
 
     def event(self, kind: str, **fields: object) -> Event:
-        event = Event(kind, session_id=self.session, agent_id=self.agent, cwd=self.cwd, is_recorded=True, **fields)
+        event = Event(kind, **fields)
+        event.session_id, event.agent_id, event.cwd, event.is_recorded = self.session, self.agent, self.cwd, True
         event.host, event.branch, event.agent_type = self.host, self.branch, self.agent_type
         return event
 
