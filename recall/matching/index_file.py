@@ -58,7 +58,8 @@ def _kept_in_memory(file: int) -> Index:
     return _kept[identity]
 
 
-def _for_one_call(file: int) -> Index:
+def read_index(file: int) -> Index:
+    """For one call."""
     if (size := os.fstat(file).st_size) < _CHEAPER_TO_MAP:
         return Index(os.read(file, size))
     import mmap
@@ -78,7 +79,7 @@ def last_saved(project: Project) -> Index | None:
     except OSError:
         return None
     try:
-        index = _kept_in_memory(file) if project.is_resident else _for_one_call(file)
+        index = _kept_in_memory(file) if project.is_resident else read_index(file)
     except DamagedIndexError:
         raise
     except (OSError, ValueError) as error:
