@@ -146,12 +146,9 @@ class _Queue:
             self._withdraw(statement)
             self._notebook.put(SKIPS, statement, {"statement": statement, "reason": one_line(verified.draft.skip)})
             return Answer(SKIPPED, statement, verified.draft.skip, "Nothing more is needed.", statement=statement)
-        subject, triggers = (
-            statement or plain_words(fold(verified.rules[0].rule)),
-            list(map(Trigger.of, verified.rules)),
-        )
+        subject, triggers = _subject(statement, verified.rules[0].rule), list(map(Trigger.of, verified.rules))
         for old in self._drafts.values():
-            if old.status == REJECTED and _subject(old) == subject and _triggers(old) == triggers:
+            if old.status == REJECTED and _subject(old.statement, old.rule) == subject and _triggers(old) == triggers:
                 reason = f"rows: the user rejected these as {old.id}"
                 return refusal(reason, statement, f"Leave it, unless they ask: `recall review --reopen {old.id}`.")
         self._withdraw(subject)
@@ -169,12 +166,12 @@ class _Queue:
 
     def _withdraw(self, subject: str) -> None:
         for old in list(self._drafts.values()):
-            if old.status == WAITING and _subject(old) == subject and old.id not in self._new:
+            if old.status == WAITING and _subject(old.statement, old.rule) == subject and old.id not in self._new:
                 self._notebook.remove(KIND, self._drafts.pop(old.id).id)
 
 
-def _subject(draft: Proposal) -> str:
-    return draft.statement or plain_words(fold(draft.rule))
+def _subject(statement: str, lesson: str) -> str:
+    return statement or plain_words(fold(lesson))
 
 
 def _triggers(draft: Proposal) -> list[Trigger]:

@@ -46,4 +46,4 @@ class _WholeTable(LiteralTable):
 
     def select(self, text: str) -> set[int]:
         found = {number for _, number in self._automaton.iter(text)} if self._automaton else ()
-        return self._always.union(*map(self._numbers.__getitem__, found)) if found else self._always.copy()
+        return self._always.union(*map(self._numbers.__getitem__, found))

@@ -1,4 +1,7 @@
-"""Folding, stems and whole words. This package knows nothing of rules, hosts or files."""
+"""The one notion of a word: case folding, word boundaries, stems and wildcards. Hooks use it, so it needs no `re`.
+
+This package knows nothing of rules, hosts or files.
+"""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

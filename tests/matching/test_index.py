@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bench.precision import NOWHERE, index_of
+from bench.precision import NOWHERE, index_of, matching
 from recall.hosts.claude_code import event_from
 from recall.matching.compiler import UnusablePatternError, anchors_of, compile_index
 from recall.matching.index import DamagedIndexError, Index, candidates_for, find_matches
@@ -112,10 +112,6 @@ def command_index(pattern):
     return index_of([make_rule({"pattern": pattern, "rule": "Take care.", "on": "command"})])
 
 
-def shell_action(command):
-    return event_from({"tool_name": "Bash", "tool_input": {"command": command}}).action(NOWHERE)
-
-
 @pytest.mark.parametrize(
     ("pattern", "command"),
     [
@@ -127,9 +123,9 @@ def shell_action(command):
     ],
 )
 def test_a_long_flag_is_found_by_its_short_spelling(pattern, command):
-    assert len(find_matches(command_index(pattern), shell_action(command))) == 1
+    assert len(matching(command_index(pattern), call("Bash", command=command))) == 1
 
 
 @pytest.mark.parametrize(("pattern", "command"), [("git add .", "git diff a.py"), ("git --error", "git status")])
 def test_a_call_that_lacks_an_argument_is_not_parsed(pattern, command):
-    assert not candidates_for(command_index(pattern), shell_action(command))
+    assert not candidates_for(command_index(pattern), event_from(call("Bash", command=command)).action(NOWHERE))

@@ -79,7 +79,6 @@ def first_record(file: BinaryIO) -> Record:
 
 
 @cache
-@cache
 def formats() -> dict[str, Format]:
     return {name: import_module(f"recall.hosts.{folder}.transcripts").FORMAT(name) for name, folder in FOLDERS.items()}
 

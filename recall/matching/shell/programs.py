@@ -59,17 +59,21 @@ class Programs:
 
     def has_synonym(self, program: str, flag: str) -> bool:
         """Whether the program, or one that it runs as a subcommand, knows this flag by another spelling too."""
-        if not self._with_synonyms:
-            for path, entry in self._entries.items():
-                for field in ("flags", "global"):
-                    for spelling, (main, _) in self.spellings(entry.get(field, "")).items():
-                        if spelling != main:
-                            self._with_synonyms.setdefault(main, set()).add(path.partition(" ")[0])
-            for path in filter(lambda path: "like" in self._entries[path], self._entries):
-                for names in self._with_synonyms.values():
-                    if self.entry(path)[0].partition(" ")[0] in names:
-                        names.add(path.partition(" ")[0])
+        self._with_synonyms = self._with_synonyms or self._programs_by_flag_with_synonyms()
         return any(wildcard_matches(program, name) for name in self._with_synonyms.get(flag, ()))
+
+    def _programs_by_flag_with_synonyms(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for path, entry in self._entries.items():
+            pairs = (item for field in ("flags", "global") for item in self.spellings(entry.get(field, "")).items())
+            for flag in {main for spelling, (main, _) in pairs if spelling != main}:
+                found.setdefault(flag, set()).add(path.partition(" ")[0])
+        for path in [path for path, entry in self._entries.items() if "like" in entry]:
+            program, model = path.partition(" ")[0], self.entry(path)[0].partition(" ")[0]
+            for names in found.values():
+                if model in names:
+                    names.add(program)
+        return found
 
     def long_names_of(self, program: str, subcommand: str) -> list[str]:
         """What stands for the subcommand in a longer form that does not spell it: `ls` for `docker ps`."""
