@@ -5,7 +5,7 @@ import sys
 
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
 try:
-    from recall.hook import answer
+    from recall.hook import main_in_clone
 except Exception:
     sys.exit(0)  # A broken install must not break the session. `recall doctor` names it.
-answer("user_prompt_submit", in_clone=True)
+main_in_clone("user_prompt_submit")

@@ -1,18 +1,35 @@
-"""The process of a hook: standard input in, the reply out. `events.respond` does the rest.
+"""The client: the process that a host starts for a hook. It asks the daemon, or else answers the event itself.
 
-Settings files name `main`, `main_in_clone` and `main_in_plugin`, so those must keep their names and arguments.
+It starts twice for every tool call, so it alone is frugal with imports: `os` and `socket` would double its cost.
+Wiring names `main`, `main_in_clone` and `main_in_plugin`, and the plugin may load this file with Python 3.8.
 """
 
-import gc
+import _socket
+import marshal
 import sys
+
+from recall import __version__
+
+if sys.platform == "win32":
+    import os as system
+else:
+    import posix as system
+
+MAX_PAYLOAD_BYTES = 8 * 1024 * 1024
+HEARTBEAT = b"."
+"""The daemon sends it when it takes a call, and again and again until it sends the reply."""
+SILENCE_SECONDS = 0.4
+STARTS_DAEMON = ("session_start", "user_prompt_submit")
+# These read whole transcripts for seconds, which would only weigh the daemon down.
+_NEVER_SENT = ("pre_compact", "session_end")
 
 
 def main(hook: str, *, in_clone: bool = False) -> None:
-    """Answer, and end the process without Python's shutdown, which takes as long as the matching."""
-    answer(hook, in_clone=in_clone)
-    import os  # Not at the top, where it would load while garbage is still collected.
-
-    os._exit(0)
+    """Answer the payload on standard input, and end the process without Python's slow shutdown."""
+    try:
+        _serve(hook, use_clone() if in_clone else "")
+    finally:
+        system._exit(0)  # Also if the install is broken, which `doctor` finds by a trial call.
 
 
 def main_in_clone(hook: str) -> None:
@@ -22,39 +39,118 @@ def main_in_clone(hook: str) -> None:
 def main_in_plugin(hook: str) -> None:
     from recall.plugin.hooks import prepare
 
-    if prepare(hook):
+    if prepare(script_of(hook), hook):
         main(hook)
 
 
-def answer(hook: str, *, in_clone: bool = False) -> None:
-    """Answer the payload on standard input. Never raises."""
-    gc.set_threshold(100_000)  # A call makes fewer objects than this, and collecting them took a tenth of its time.
-    try:
-        from recall.events import respond
-        from recall.hosts.base import MAX_BYTES
-
-        reply = respond(hook, _read_standard_input(MAX_BYTES + 1), use_clone() if in_clone else "")
-        with open(1, "wb", closefd=False) as output:
-            output.write(reply.encode(errors="replace"))
-    except BaseException:
-        pass  # The install is broken, which `doctor` finds by a trial call, or the host has gone.
+def script_of(hook: str) -> str:
+    """`hook` is a script's name, or for a host other than the default `HOST:SCRIPT:PLACE`."""
+    return hook.split(":")[1] if ":" in hook else hook
 
 
 def use_clone() -> str:
     """Put the libraries in this clone's `.venv` on the path, and return the clone's folder."""
-    import os
-
-    from recall.project import PACKAGE
-
-    clone = os.path.dirname(PACKAGE)
+    clone = __file__[: -len("/recall/hook.py")]
     libraries = "Lib" if sys.platform == "win32" else f"lib/python3.{sys.version_info.minor}"
-    sys.path.append(os.path.join(clone, ".venv", libraries, "site-packages"))
+    sys.path.append(f"{clone}/.venv/{libraries}/site-packages")
     return clone
 
 
-def _read_standard_input(limit: int) -> bytes:
+def _serve(hook: str, clone: str) -> None:
     with open(0, "rb", closefd=False) as source:
-        data = source.read(limit)
-        while len(data) == limit and source.read(1 << 20):
+        payload = source.read(MAX_PAYLOAD_BYTES + 1)
+        while source.read(1 << 20):
             pass  # Leaving the rest unread would break the host's pipe.
-    return data
+    request = {"hook": hook, "payload": payload, "clone": clone, "wiring": " ".join(sys.orig_argv)}
+    script, reply = script_of(hook), None
+    if script not in _NEVER_SENT and is_daemon_allowed() and (connection := connect()):
+        request["id"] = system.urandom(8).hex()
+        reply = _ask(connection, request, will_restart=script in STARTS_DAEMON)
+    if reply is None:
+        from recall.daemon.fallback import answer_without_daemon
+
+        answer_without_daemon(request)
+    else:
+        print_reply(reply)
+
+
+def print_reply(reply: str) -> None:
+    with open(1, "wb", closefd=False) as output:
+        output.write(reply.encode(errors="replace"))
+
+
+def is_daemon_allowed() -> bool:
+    """Python has no Unix sockets on Windows."""
+    return sys.platform != "win32" and _variable("RECALL_DAEMON").lower() not in ("0", "false", "no", "off")
+
+
+def daemon_address() -> "tuple[str, str]":
+    """The folder and the name of the socket. Each user, machine or container, and install has its own."""
+    home = _variable("RECALL_HOME") or "~/.recall"
+    home = _variable("HOME") + home[1:] if home[:2] in ("~", "~/") else home
+    root, code = system.stat("/"), system.stat(__file__)
+    texts = f"{system.uname().nodename} {__file__} {sys.implementation.cache_tag} {sys.getfilesystemencoding()}"
+    # Unlike that of a text, the hash of numbers is the same in every process.
+    install = hash((root.st_dev, root.st_ino, code.st_mtime_ns, *map(ord, texts)))
+    return f"{home}/state", f"daemon-{system.getuid()}-{__version__}-{install & 0xFFFFFFFFFF:x}.sock"
+
+
+def connect(name: str = "") -> "_socket.socket | None":
+    """A connection to this install's daemon, or to the one of that name. None if it is not there, or not ours."""
+    connection = _socket.socket(_socket.AF_UNIX)
+    connection.settimeout(SILENCE_SECONDS)
+    try:
+        folder, own_name = daemon_address()
+        here = system.open(".", system.O_RDONLY)
+        try:
+            system.chdir(folder)  # A socket's path is limited to about 100 bytes, and a home's is not.
+            if system.lstat(name or own_name).st_uid == system.getuid():
+                connection.connect(name or own_name)
+                return connection
+        finally:
+            system.fchdir(here)
+            system.close(here)
+    except OSError:
+        pass
+    connection.close()
+    return None
+
+
+def peer_pid(connection: "_socket.socket") -> int:
+    """As the kernel knows it, so it is never a stale one. 0 for a process that this one cannot see."""
+    option = (_socket.SOL_SOCKET, _socket.SO_PEERCRED) if sys.platform == "linux" else (0, 2)  # macOS: LOCAL_PEERPID.
+    return int.from_bytes(connection.getsockopt(*option, 12)[:4], sys.byteorder)
+
+
+def kill_daemon(connection: "_socket.socket") -> None:
+    """It is only a cache, so it has nothing to save."""
+    try:
+        if pid := peer_pid(connection):
+            system.kill(pid, 9)
+            while connection.recv(1 << 16):
+                pass  # The connection ends when it has died, and has let go of its locks.
+    except OSError:
+        pass
+
+
+def _ask(connection: "_socket.socket", request: "dict[str, str | bytes]", will_restart: bool) -> "str | None":
+    """The daemon's reply, or None if it declined, died or fell silent."""
+    received = b""
+    try:
+        connection.sendall(marshal.dumps((request, system.environ, system.getcwd())))
+        connection.shutdown(_socket.SHUT_WR)
+        while more := connection.recv(1 << 16):
+            received += more
+        return str(marshal.loads(received.lstrip(HEARTBEAT)))
+    except TimeoutError:
+        if received or will_restart:  # One that froze in the middle of our call may hold the session's lock.
+            kill_daemon(connection)
+    except (OSError, EOFError):
+        pass
+    finally:
+        connection.close()
+    return None
+
+
+def _variable(name: str) -> str:
+    return system.environ.get(name.encode(), b"").decode(sys.getfilesystemencoding(), "surrogateescape")

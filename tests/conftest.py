@@ -29,6 +29,9 @@ def scratch_home(tmp_path, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(tmp_path / "home"))
     monkeypatch.setenv("RECALL_CLAUDE", str(tmp_path / "no-claude"))
     monkeypatch.chdir(tmp_path)
+    yield
+    for path in tmp_path.rglob("daemon-*.sock"):
+        path.unlink()
 
 
 @pytest.fixture

@@ -136,6 +136,10 @@ class World:
     def start(self, source="startup", **fields):
         return self.event("SessionStart", source=source, **fields)
 
+    def answered_by(self, host="claude"):
+        """Which way the host's last call was answered."""
+        return (self.state / f"last-PreToolUse-{host}".removesuffix("-claude")).read_text()
+
     def log(self):
         path = self.state / "recall-log.jsonl"
         return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []

@@ -18,7 +18,7 @@ _HANDLERS = {
 """The module for each hook, where it has another name."""
 
 
-def respond(hook: str, data: bytes, clone: str = "", *, is_resident: bool = False) -> str:
+def respond(hook: str, data: bytes, clone: str = "", *, is_resident: bool = False, wiring: str = "") -> str:
     """The reply to one payload. A fault is recorded for `recall doctor`, and the reply is then silence.
 
     `hook` is a script's name, or for a host other than the default `HOST:SCRIPT:PLACE`. The place tells wirings apart.
@@ -33,13 +33,14 @@ def respond(hook: str, data: bytes, clone: str = "", *, is_resident: bool = Fals
         if event is None:
             return host.silence(kinds[0])
         project = project_around(event.launch_folder or event.cwd, clone)
+        event.plugin += wiring
         project.is_resident = is_resident
         reply: Reply = __import__(f"recall.events.{_HANDLERS.get(script, script)}", fromlist=["handle"]).handle(
             project, event
         )
         if host.defers_notes:
             _pass_on_notes(project.state, event, reply)
-        project.state.mark_call(call_mark(host.name, event.kind))
+        project.state.mark_call(call_mark(host.name, event.kind), "daemon" if is_resident else "process")
         return host.render(event.kind, reply)
     except Exception as error:
         from recall.session import faults

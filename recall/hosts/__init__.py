@@ -2,6 +2,7 @@
 
 import os
 
+from recall import environment
 from recall.hosts.base import Host
 from recall.project import Project, project_around
 
@@ -31,7 +32,7 @@ def find_project(folder: str = "", cwd: str = "", clone: str = "") -> Project:
 
 def current_session() -> str:
     """The id of the session whose shell this process runs in, if the host tells."""
-    return next(filter(None, (os.environ.get(host.session_variable) for host in all_hosts())), "")
+    return next(filter(None, (environment.variable(host.session_variable) for host in all_hosts())), "")
 
 
 def call_mark(host: str, kind: str) -> str:

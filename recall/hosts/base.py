@@ -5,7 +5,8 @@ The names of events and tools here are recall's own: rules and the audit log use
 
 import os
 
-from recall import fastjson
+from recall import environment, fastjson
+from recall.environment import folder_from
 from recall.matching import Action
 from recall.project import Project
 from recall.project.state import digest
@@ -225,7 +226,7 @@ class Host:
     """Whether the first prompt may reach the hooks before the start of the session does."""
 
     def launch_folder(self) -> str:
-        return os.environ.get(self.project_variable, "")
+        return environment.variable(self.project_variable)
 
     def parse(self, fields: "Fields", kinds: tuple[str, ...]) -> Event | None:
         """None for a payload that is none of our business. Any field may be missing or of the wrong type."""
@@ -241,7 +242,7 @@ class Host:
         event.cwd, event.transcript_path = (
             text_of(fields, name)[:_MAX_PATH_LENGTH].replace("\0", "") for name in ("cwd", "transcript_path")
         )
-        event.input, event.plugin = part_of(fields, "tool_input"), os.environ.get(self.plugin_variable, "")
+        event.input, event.plugin = part_of(fields, "tool_input"), environment.variable(self.plugin_variable)
         if event.kind == PROMPT:
             from recall.hosts.prompts import typed_words
 
@@ -348,14 +349,10 @@ def json_in(text: str) -> "Fields":
     return value if isinstance(value, dict) else {}
 
 
-def folder_from(variable: str, default: str) -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or default))
-
-
 def end_of_file(path: str, length: int) -> str:
     """The last bytes of a file of the host's, or nothing if it cannot be read."""
     try:
-        if not os.path.isfile(path):
+        if not os.path.isfile(path := environment.full_path(path)):
             return ""
         with open(path, "rb") as file:
             file.seek(max(0, os.path.getsize(path) - length))

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from recall import environment
 from recall.hosts import all_hosts
 from recall.matching.index_file import STORE_URL_VARIABLE
 
@@ -25,10 +26,10 @@ def run(command: Sequence[str], messages: Sequence[object], extra: Mapping[str, 
     """Send one line of JSON for each message, in a scratch home that holds the rule."""
     data = "".join(json.dumps(message) + "\n" for message in messages).encode()
     with tempfile.TemporaryDirectory() as folder:
-        environment = _scratch_environment(folder, {**os.environ, **(extra or {})})
+        variables = _scratch_environment(folder, {**environment.variables(), **(extra or {})})
         try:
             done = subprocess.run(
-                command, input=data, env=environment, cwd=folder, capture_output=True, timeout=_WAIT_SECONDS
+                command, input=data, env=variables, cwd=folder, capture_output=True, timeout=_WAIT_SECONDS
             )
         except subprocess.TimeoutExpired:
             return Output("", f"it was still running after {_WAIT_SECONDS} s")
@@ -37,13 +38,13 @@ def run(command: Sequence[str], messages: Sequence[object], extra: Mapping[str, 
     return Output(done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace").strip().split("\n")[-1])
 
 
-def _scratch_environment(folder: str, environment: dict[str, str]) -> dict[str, str]:
+def _scratch_environment(folder: str, variables: dict[str, str]) -> dict[str, str]:
     Path(folder, "index").mkdir()
     Path(folder, ".git").mkdir()
     Path(folder, ".git", "HEAD").touch()
     Path(folder, "config.yaml").write_text("enabled: true\n")
     Path(folder, "index", "trial.tsv").write_text(f"trial --call\ttest\tdoctor\t{LESSON}\tcommand\t\t\tpause\n")
-    kept = {name: value for name, value in environment.items() if not name.endswith(("RECALL_OFF", STORE_URL_VARIABLE))}
+    kept = {name: value for name, value in variables.items() if not name.endswith(("RECALL_OFF", STORE_URL_VARIABLE))}
     return (
         kept
         | {"RECALL_HOME": folder}

@@ -7,6 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
+from recall import environment
 from recall.hosts import FOLDERS, base, host_named
 from recall.hosts.launch import is_our_server, server_command, this_install
 from recall.hosts.settings import HostFile, JsonObject, Settings, WiredHook
@@ -98,7 +99,7 @@ class Wiring:
 
     def skills_folder(self, project: Project, user: bool) -> str:
         """The folder that holds `skills/`."""
-        return os.path.join(os.path.expanduser("~") if user else self.project_folder(project), self.skills_home)
+        return os.path.join(environment.expand_user("~") if user else self.project_folder(project), self.skills_home)
 
     def wants_memory(self, project: Project) -> bool:
         """False after `init --no-memory`, which leaves the skills about rules and not the one that saves."""

@@ -2,7 +2,7 @@
 
 import os
 
-from recall import __version__
+from recall import __version__, environment
 from recall.matching.index import MAGIC, DamagedIndexError, Index
 from recall.project import HOME_NAME, PACKAGE, Project
 from recall.project.state import digest
@@ -29,7 +29,7 @@ def stamp(project: Project) -> str:
     stores.append((f"{project.main_checkout}/{HOME_NAME}", OWN_STORE))
     watched += (f"{folder}/{name}{TRIGGERS_SUFFIX}" for folder, name in stores)
     # Host and database alone: even the hash of a password could be guessed at.
-    server = digest(os.environ.get(STORE_URL_VARIABLE, "").partition("?")[0].rpartition("@")[2])
+    server = digest(environment.variable(STORE_URL_VARIABLE).partition("?")[0].rpartition("@")[2])
     return "\n".join([__version__, project.root, server, *map(describe, watched)])
 
 

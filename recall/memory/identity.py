@@ -3,6 +3,7 @@
 import os
 import re
 
+from recall import environment
 from recall.project import Project
 from recall.project.git import Checkout, checkout_around, checkout_at, folders_up_from, read_git_file
 
@@ -30,8 +31,8 @@ def short_name(key: str) -> str:
 
 def git_config_files(checkout: Checkout | None) -> list[str]:
     """The user's, whose `insteadOf` may rewrite a remote, and then the repository's."""
-    folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    own = [os.path.join(folder, "git", "config"), os.path.expanduser("~/.gitconfig")]
+    folder = environment.variable("XDG_CONFIG_HOME") or environment.expand_user("~/.config")
+    own = [os.path.join(folder, "git", "config"), environment.expand_user("~/.gitconfig")]
     return [*own, os.path.join(checkout.shared_folder, "config")] if checkout else []
 
 

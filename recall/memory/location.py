@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from recall import environment
 from recall.matching.index_file import OWN_STORE, STORE_URL_VARIABLE, TEAM_COPY, TRIGGERS_SUFFIX
 from recall.memory.store.postgres_url import without_password
 from recall.problems import RecallError
@@ -36,10 +37,10 @@ class Location(NamedTuple):
 
 
 def locate(project: Project, config: Config) -> Location:
-    chosen = {os.path.realpath(os.path.expanduser(folder)) for folder in config.local_stores}
+    chosen = {os.path.realpath(environment.expand_user(folder)) for folder in config.local_stores}
     if os.path.realpath(project.main_checkout) in chosen:
         return Location(local_store_file(project))
-    url = os.environ.get(STORE_URL_VARIABLE, "").strip() or config.store_url
+    url = environment.variable(STORE_URL_VARIABLE).strip() or config.store_url
     return Location(os.path.join(project.user_home.folder, OWN_STORE + ".db"), url)
 
 

@@ -7,9 +7,9 @@ from recall.plugin.environment import ROOT, Environment, hand_over
 _AGAIN = "import sys; sys.path+=sys.argv[2:]; from recall.hook import main; main(sys.argv[1])"
 
 
-def prepare(hook: str) -> bool:
+def prepare(script: str, hook: str) -> bool:
     """Whether the hook can go on. If not, it has been answered."""
-    environment, script = Environment(), hook.split(":")[1] if ":" in hook else hook
+    environment = Environment()
     if script == "session_start" or not environment.python:
         from recall.plugin.first_use import ensure_installed
 

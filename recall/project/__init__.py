@@ -2,6 +2,7 @@
 
 import os
 
+from recall import environment
 from recall.project.git import Checkout, checkout_at, project_folders_up_from
 from recall.project.state import State
 
@@ -49,7 +50,7 @@ class Project:
         for folder in (root, self.main_checkout):
             if not self.home and has_home(folder):
                 self.home = Home(os.path.join(folder, HOME_NAME), boundary=folder)
-        if not self.home and clone and not os.environ.get("RECALL_HOME"):
+        if not self.home and clone and not environment.variable("RECALL_HOME"):
             self.home = Home(clone, boundary=clone)
         self.homes = [self.home, self.user_home] if self.home else [self.user_home]
         self.state = self.homes[0].state
@@ -69,17 +70,13 @@ class Project:
 
 def project_around(folder: str, clone: str = "") -> Project:
     """The project at or above the folder. `hosts.find_project` also asks the host where it was launched."""
-    start = folder or "."
-    if not os.path.isabs(start) and not os.path.isdir(start):  # A path from another system, such as D:\App.
-        start = "."
-    try:
-        start = os.path.abspath(start)
-    except FileNotFoundError:  # The working directory has been deleted.
-        start = os.sep
+    start = environment.full_path(folder)
+    if not os.path.isabs(folder) and not os.path.isdir(start):  # A path from another system, such as D:\App.
+        start = environment.working_folder()
     for candidate in project_folders_up_from(start):
         if is_project_root(candidate):
             return Project(candidate, clone)
-    return Project(start, clone) if os.path.isdir(start) else project_around(".", clone)
+    return Project(start, clone) if os.path.isdir(start) or not folder else project_around("", clone)
 
 
 def is_project_root(folder: str) -> bool:
@@ -93,7 +90,7 @@ def main_checkout_of(folder: str) -> str:
 
 
 def user_home_folder() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("RECALL_HOME") or os.path.join("~", HOME_NAME)))
+    return environment.folder_from("RECALL_HOME", os.path.join("~", HOME_NAME))
 
 
 def has_home(folder: str) -> bool:
@@ -102,8 +99,8 @@ def has_home(folder: str) -> bool:
 
 
 def is_user_home(folder: str) -> bool:
-    usual = os.path.expanduser(f"~{os.sep}{HOME_NAME}")
-    for user_home in (user_home_folder(), usual) if os.environ.get("RECALL_HOME") else (usual,):
+    usual = environment.expand_user(f"~{os.sep}{HOME_NAME}")
+    for user_home in (user_home_folder(), usual) if environment.variable("RECALL_HOME") else (usual,):
         try:
             if folder == user_home or os.path.samefile(folder, user_home):
                 return True

@@ -1,25 +1,28 @@
 """Work that no hook may wait for runs in a process of its own, which outlives the hook and the host."""
 
 import os
+import subprocess
 import sys
+from collections.abc import Mapping
 
-from recall.project import PACKAGE, user_home_folder
+from recall.project import PACKAGE
 
-_BOOT = "import sys; sys.path += sys.argv[3:]; from {} import {} as job; job(*sys.argv[1:3])"
+_BOOT = "import sys; sys.path += sys.argv[{count} + 1:]; from {module} import {name}; {name}(*sys.argv[1:{count} + 1])"
 
 
-def start_detached(module: str, function: str, root: str, clone: str, cwd: str) -> None:
-    """Call `function(root, clone)` there. Anyone can read a process's arguments, so they hold only paths."""
-    import subprocess
-
+def start_detached(
+    module: str, function: str, *arguments: str, variables: Mapping[str, str]
+) -> subprocess.Popen[bytes]:
+    """Call the function there. Anyone can read a process's arguments, so they must hold no secret."""
+    boot = _BOOT.format(module=module, name=function, count=len(arguments))
     folders = [os.path.dirname(PACKAGE), *filter(os.path.isabs, sys.path)]
-    subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", _BOOT.format(module, function), root, clone, *folders],
+    return subprocess.Popen(
+        [sys.executable, "-I", "-S", "-c", boot, *arguments, *folders],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        cwd=cwd,
-        env={**os.environ, "RECALL_HOME": user_home_folder()} if not clone else None,
+        cwd=os.sep,
+        env=variables,
         start_new_session=True,
         creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
     )

@@ -2,6 +2,8 @@
 
 import os
 
+from recall import environment
+
 _MAX_FILE_BYTES = 1024 * 1024
 
 
@@ -63,7 +65,7 @@ def checkout_around(folder: str) -> Checkout | None:
 
 def project_folders_up_from(folder: str) -> list[str]:
     """A repository of dotfiles in the user's home does not make one project of everything below it."""
-    home = os.path.expanduser("~")
+    home = environment.expand_user("~")
     return [above for above in folders_up_from(folder) if above != home or above == folder]
 
 
@@ -90,7 +92,9 @@ def run_git(folder: str, *arguments: str) -> str | None:
 
     command = ["git", "-C", folder, "-c", "core.fsmonitor=", *arguments]
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=10, check=True)
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, env=environment.variables(), timeout=10, check=True
+        )
     except (OSError, subprocess.SubprocessError):
         return None
     return os.fsdecode(done.stdout.strip())

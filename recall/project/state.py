@@ -44,9 +44,9 @@ class State:
         except OSError:
             return 0
 
-    def mark_call(self, event: str) -> None:
+    def mark_call(self, event: str, way: str) -> None:
         try:
-            self.write(f"last-{event}", b"\n")
+            self.write(f"last-{event}", way.encode())
         except OSError:
             pass  # `doctor` and the start of a session test the folder themselves.
 

@@ -2,6 +2,7 @@
 
 import os
 
+from recall import environment
 from recall.project import Home, Project
 
 VARIABLES = ("RECALL_OFF", "OPENCLAW_RECALL_OFF")
@@ -11,7 +12,7 @@ _YES = ("1", "true", "yes")
 
 
 def is_off_in_environment() -> bool:
-    return any(os.environ.get(name, "").lower() in _YES for name in VARIABLES)
+    return any(environment.variable(name).lower() in _YES for name in VARIABLES)
 
 
 def is_off_by(assignments: list[str]) -> bool:

@@ -8,6 +8,7 @@ from copy import deepcopy
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
+from recall import environment
 from recall.hosts.instructions import is_personal
 from recall.matching.rule import USER_HOME, Rule
 from recall.problems import Problem, RecallError
@@ -114,7 +115,7 @@ def loose_rows(project: Project, rules: Sequence[PlacedRule], sources: Sources |
 def _can_be_judged(project: Project, rule: Rule, name: str, sources: Sources) -> bool:
     """Not if the file is a teammate's own, another project's, or there but not read."""
     if name.startswith("~") or os.path.isabs(name):
-        return rule.home == USER_HOME and (name in sources.read or not os.path.lexists(os.path.expanduser(name)))
+        return rule.home == USER_HOME and (name in sources.read or not os.path.lexists(environment.expand_user(name)))
     if rule.home == USER_HOME or name == _PRIVATE or is_personal(name):
         return False
     return name in sources.read or not os.path.lexists(os.path.join(project.root, name))

@@ -2,6 +2,7 @@
 
 import time
 
+from recall import environment
 from recall.hosts.base import Event
 from recall.matching import index_file
 from recall.matching.index import Index
@@ -61,7 +62,7 @@ def build_in_background(project: Project) -> None:
 
     with faults.recorded(project.state, "build"):
         project.state.prepare()
-        start_detached(__name__, finish_build.__name__, project.root, project.clone, project.state.folder)
+        start_detached(__name__, finish_build.__name__, project.root, project.clone, variables=environment.variables())
 
 
 def finish_build(root: str, clone: str) -> None:

@@ -46,7 +46,7 @@ class SessionFile:
         key = digest(
             purpose, id or "\0".join([event.kind, event.source, event.prompt_id, event.text, event.retry_key()])
         )
-        wiring, now = digest(event.plugin, *sys.orig_argv)[:6], int(time.time())
+        wiring, now = digest(event.plugin)[:6], int(time.time())
         earlier = self.deliveries.get(key)
         if earlier and (id or ((any_wiring or earlier[0] != wiring) and now - earlier[1] < _TWIN_SECONDS)):
             return True

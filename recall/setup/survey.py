@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from recall import environment
 from recall.build import build, save
 from recall.hosts.transcripts import project_transcripts
 from recall.hosts.wiring import all_wirings
@@ -83,5 +84,7 @@ def _hookify_rules(project: Project) -> tuple[int, str]:
     with suppress(RecallError, OSError):
         if files := [file for file in hookify.rule_files(project.root) if file.name.startswith("hookify.")]:
             folder = os.path.commonpath([file.parent for file in files])
-            return len(import_hookify(project, folder, dry_run=True).added), shown_path(folder, os.getcwd())
+            return len(import_hookify(project, folder, dry_run=True).added), shown_path(
+                folder, environment.working_folder()
+            )
     return 0, ""

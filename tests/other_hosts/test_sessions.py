@@ -48,6 +48,7 @@ def test_the_same_rows_work_in_every_host(world, host):
     assert marks(heard) == (expected[:-1] if host.name == "opencode" else expected)
     assert "not-2" in heard[3]
     assert (world.project / "ran").exists()
+    assert world.answered_by(host.name) == "daemon"
 
     logged = Counter(entry["rule"] for entry in world.log())
     replayed = {rule["rule"]: rule["notes"] for rule in world.cli_json("backtest")["rules"] if rule["notes"]}

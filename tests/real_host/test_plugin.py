@@ -66,6 +66,7 @@ def test_the_plugin_from_install_to_uninstall(world, claude, session, monkeypatc
     heard = session(ECHO, search, [["Bash", {"command": "recall --version"}]], flags=allowed)
     assert ("PINNED" in heard[0], "MARK" in heard[1], "retrievalId" in heard[2]) == (True, True, True)
     assert __version__ in heard[3]
+    assert world.answered_by() == "daemon"
     assert world.cli_json("doctor")["ok"]
 
     world.cli("init")

@@ -36,6 +36,7 @@ def test_each_kind_of_note_reaches_the_model(world, session):
     expected = ["prompt", "any", "command", "read", "content path", "tool", "error", "piped", "keywords", ""]
     assert [" ".join(found) for found in marks] == expected
     assert "rules active" not in heard[0]
+    assert world.answered_by() == "daemon"
     calls = world.cli_json("doctor")["last_calls"]
     assert all(
         when

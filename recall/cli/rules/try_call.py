@@ -7,6 +7,7 @@ from functools import cache
 
 import click
 
+from recall import environment
 from recall.build import Build, build
 from recall.cli.context import Context
 from recall.cli.output import json_option, print_json, print_problems, say
@@ -77,8 +78,8 @@ def try_call(
 
 
 def _working_folder(project: Project) -> str:
-    is_inside = os.path.join(os.getcwd(), "").startswith(os.path.join(project.root, ""))
-    return os.getcwd() if is_inside else project.root
+    is_inside = os.path.join(environment.working_folder(), "").startswith(os.path.join(project.root, ""))
+    return environment.working_folder() if is_inside else project.root
 
 
 def _why(match: Match, played: Played) -> dict[str, object]:

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from recall import environment
 from recall.hosts.base import SERVER
 from recall.hosts.launch import is_our_server, server_command
 from recall.hosts.settings import JsonObject
@@ -39,7 +40,7 @@ class Registration(NamedTuple):
     """local, project or user."""
     file: str
     command: list[str]
-    environment: dict[str, str]
+    variables: dict[str, str]
 
     @property
     def is_ours(self) -> bool:
@@ -52,7 +53,9 @@ class Registration(NamedTuple):
 
 
 def host_file() -> str:
-    return os.path.abspath(os.path.expanduser(os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or "~", ".claude.json")))
+    return os.path.abspath(
+        environment.expand_user(os.path.join(environment.variable("CLAUDE_CONFIG_DIR") or "~", ".claude.json"))
+    )
 
 
 def registrations(project: Project) -> list[Registration]:
@@ -94,8 +97,8 @@ def _part_for(project: Project, host: JsonObject) -> JsonObject:
 def _registration(scope: str, file: str, entry: JsonObject) -> Registration:
     arguments = entry.get("args")
     command = [entry.get("command", ""), *(arguments if isinstance(arguments, list) else ())]
-    environment = {name: str(value) for name, value in _object(entry, "env").items()}
-    return Registration(scope, file, list(map(str, command)), environment)
+    variables = {name: str(value) for name, value in _object(entry, "env").items()}
+    return Registration(scope, file, list(map(str, command)), variables)
 
 
 def _object(holder: JsonObject, name: str) -> JsonObject:
@@ -167,7 +170,7 @@ def _shown(arguments: list[str]) -> str:
 
 
 def find_program() -> str:
-    name = os.environ.get(PROGRAM_VARIABLE) or "claude"
+    name = environment.variable(PROGRAM_VARIABLE) or "claude"
     # By way of a relative entry in PATH, or on Windows, a cloned repository could supply the program.
     if not (found := shutil.which(name)) or not os.path.isabs(found):
         raise RecallError(f"`{name}` was not found")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from recall import environment
 from recall.hosts import base
 from recall.hosts.gemini import config_folder
 from recall.hosts.settings import HostFile, JsonObject, Settings
@@ -57,7 +58,7 @@ def _is_trusted(root: str) -> bool:
     entries = base.json_in(base.end_of_file(os.path.join(config_folder(), "trustedFolders.json"), 1 << 20))
     levels = {os.path.dirname(path) if level == "TRUST_PARENT" else path: level for path, level in entries.items()}
     around = [path for path in levels if os.path.join(os.path.realpath(root), "").startswith(os.path.join(path, ""))]
-    return (bool(around) and levels[max(around, key=len)] != "DO_NOT_TRUST") or os.environ.get(
+    return (bool(around) and levels[max(around, key=len)] != "DO_NOT_TRUST") or environment.variable(
         "GEMINI_CLI_TRUST_WORKSPACE"
     ) == "true"
 

@@ -2,6 +2,7 @@
 
 import os
 
+from recall import environment
 from recall.matching.shell import Command, Script
 from recall.matching.shell.lexer import BLOCK, END, GROUP, SUBSHELL, SUBSTITUTION
 from recall.project.paths import absolute_path
@@ -57,7 +58,7 @@ def resolved(path: str, folder: str) -> str:
     """The absolute path that a word names, or UNKNOWN."""
     if not is_literal(path) or "\0" in path:
         return UNKNOWN
-    path = os.path.expanduser(path) if path[:2] in ("~", "~/") else path
+    path = environment.expand_user(path) if path[:2] in ("~", "~/") else path
     absolute = absolute_path(path, folder or "/")
     return absolute if folder or absolute == absolute_path(path, "/elsewhere/entirely") else UNKNOWN
 

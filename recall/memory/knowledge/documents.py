@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from recall import environment
 from recall.memory.card import GLOBAL, KNOWLEDGE
 from recall.memory.handle import Memory
 from recall.memory.retrieval.ranking import Found, search
@@ -51,7 +52,7 @@ def whole_path(memory: Memory, path: str) -> str:
     """A relative path starts at the project's root."""
     if not path.strip() or not path.isprintable():
         raise RecallError("give the path of a file or a folder")
-    return os.path.normpath(os.path.join(memory.project.root, os.path.expanduser(path)))
+    return os.path.normpath(os.path.join(memory.project.root, environment.expand_user(path)))
 
 
 def source_name(memory: Memory, real_path: str) -> str:

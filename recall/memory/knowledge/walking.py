@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from fnmatch import fnmatch
 
+from recall import environment
 from recall.problems import Problem
 from recall.project import stays_inside
 from recall.project.git import checkout_at, folders_up_from
@@ -110,7 +111,7 @@ def is_checkout(folder: str) -> bool:
 
 def _git(repository: str, folder: str, *arguments: str) -> bytes:
     command = ["git", "-C", folder, "--git-dir", repository, "-c", "core.fsmonitor=", *arguments]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    variables = {name: value for name, value in environment.variables().items() if not name.startswith("GIT_")}
     return subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, timeout=60, check=True
+        command, stdin=subprocess.DEVNULL, capture_output=True, env=variables, timeout=60, check=True
     ).stdout

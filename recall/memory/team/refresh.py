@@ -3,6 +3,7 @@
 import os
 import time
 
+from recall import environment
 from recall.matching.index_file import TEAM_COPY
 from recall.project import Project
 from recall.project.detached import start_detached
@@ -21,7 +22,8 @@ def refresh_soon(project: Project, cards_file: str) -> None:
         return
     try:
         state.write(_STARTED, b"\n")
-        start_detached("recall.memory.team_upkeep", "refresh", project.root, "", state.folder)
+        variables = {**environment.variables(), "RECALL_HOME": project.user_home.folder}
+        start_detached("recall.memory.team_upkeep", "refresh", project.root, variables=variables)
     except OSError:
         pass  # `recall store status` shows how old the copy is.
 

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from itertools import islice
 from typing import NamedTuple
 
+from recall import environment
 from recall.memory.card import Json
 from recall.memory.location import locate
 from recall.memory.store.damage import fault_in
@@ -169,7 +170,7 @@ def found_stores(project: Project) -> list[Source]:
 
 def _in_usual_places(project: Project) -> Iterator[Source]:
     places = [(root, name, root) for root in (project.root, project.main_checkout) for name in _IN_A_PROJECT]
-    for folder, name, boundary in (*places, *((os.path.expanduser("~"), name, "") for name in _AT_HOME)):
+    for folder, name, boundary in (*places, *((environment.expand_user("~"), name, "") for name in _AT_HOME)):
         path = os.path.normpath(os.path.join(folder, name))
         with suppress(RecallError, OSError):
             if os.path.exists(path) and stays_inside(path, boundary) and (source := store_at(path)):

@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from recall import environment
 from recall.matching.rule import Rule
 from recall.memory import categories
 from recall.memory.card import FIELD_NAMES, GLOBAL, Card, Json, now
@@ -134,7 +135,7 @@ def anchored(memory: Memory, path: str, project: str) -> tuple[str, str]:
     if not path:
         return "", ""
     root = os.path.realpath(memory.project.root)
-    places = [os.path.realpath(os.path.join(folder, os.path.expanduser(path))) for folder in (root, ".")]
+    places = [os.path.realpath(os.path.join(folder, environment.expand_user(path))) for folder in (root, ".")]
     for place in places:
         if found := file_hash(root, place):
             is_inside = project in memory.keys and place.startswith(os.path.join(root, ""))

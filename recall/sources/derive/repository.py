@@ -10,6 +10,7 @@ from collections import Counter
 from functools import cached_property
 from itertools import chain
 
+from recall import environment
 from recall.matching.globs import GlobError, path_matches, required_literals
 from recall.matching.trigger import Trigger
 from recall.project import stays_inside
@@ -119,10 +120,12 @@ def _recent_patches(root: str) -> str:
     git = shutil.which("git")
     if not git or stays_inside(git, root) or not os.path.exists(os.path.join(root, ".git")):
         return ""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | _GIT_ENVIRONMENT
+    variables = {
+        name: value for name, value in environment.variables().items() if not name.startswith("GIT_")
+    } | _GIT_ENVIRONMENT
     command, nowhere = [git, "-C", root, *_GIT_LOG.split()], subprocess.DEVNULL
     try:
-        process = subprocess.Popen(command, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere, env=environment)
+        process = subprocess.Popen(command, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere, env=variables)
     except OSError:
         return ""
     with process:

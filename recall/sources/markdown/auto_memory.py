@@ -3,6 +3,7 @@
 import json
 import os
 
+from recall import environment
 from recall.hosts.claude_code import files
 from recall.problems import RecallError
 from recall.project import stays_inside
@@ -33,4 +34,4 @@ def _moved_to(settings: str, boundary: str, watch: Watch) -> str:
         moved = json.loads(read_text(settings, MEGABYTE, boundary).text)[files.MEMORY_SETTING]
     except (RecallError, ValueError, LookupError, TypeError, RecursionError):
         return ""
-    return os.path.expanduser(moved) if isinstance(moved, str) and moved.isprintable() else ""
+    return environment.expand_user(moved) if isinstance(moved, str) and moved.isprintable() else ""

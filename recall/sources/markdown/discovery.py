@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from recall import environment
 from recall.hosts import instructions
 from recall.matching.globs import GlobError, expand_braces, path_matches
 from recall.problems import Problem
@@ -178,7 +179,7 @@ def _without_twins(files: Iterable[SourceFile]) -> list[SourceFile]:
 
 
 def _shown(path: str, root: str) -> str:
-    for folder, short in ((root, ""), (os.path.expanduser("~"), "~/")):
+    for folder, short in ((root, ""), (environment.expand_user("~"), "~/")):
         if path.startswith(prefix := os.path.join(folder, "")):
             return short + path.removeprefix(prefix).replace(os.sep, "/")
     return path

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
+from recall import environment
 from recall.hosts.instructions import HIDDEN_FOLDERS
 from recall.matching import index_file
 from recall.matching.globs import name_matches
@@ -48,7 +49,7 @@ def files_below(root: str, max_folders: int) -> Iterator[str]:
 def is_a_project(root: str) -> bool:
     """A session started in the user's home, or in any other loose folder, must not comb through what is below."""
     is_marked = any(os.path.exists(os.path.join(root, mark)) for mark in (".git", ".recall"))
-    return is_marked and os.path.realpath(root) != os.path.realpath(os.path.expanduser("~"))
+    return is_marked and os.path.realpath(root) != os.path.realpath(environment.expand_user("~"))
 
 
 def _is_its_own(name: str) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
+from recall import environment
 from recall.hosts.instructions import stated_globs
 from recall.matching.globs import split_list
 from recall.problems import RecallError
@@ -35,7 +36,7 @@ def load(path: str, boundary: str, scope: str) -> Loaded:
     if globs and _EVERY_FILE.isdisjoint(globs):
         scope = ",".join(_within(scope, glob.removeprefix("./")) for glob in globs)
     names = _IMPORT.findall(_CODE_OR_COMMENT.sub(" ", body))[:_MAX_IMPORTS] if "@" in body else []
-    paths = (os.path.join(os.path.dirname(path), os.path.expanduser(name.replace("\\ ", " "))) for name in names)
+    paths = (os.path.join(os.path.dirname(path), environment.expand_user(name.replace("\\ ", " "))) for name in names)
     return Loaded(scope, [path for path in map(os.path.normpath, paths) if stays_inside(path, boundary)])
 
 
