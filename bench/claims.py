@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 
 from bench.report import Figure
 from bench.stores import scratch_memory
-from recall.memory import Card, Trigger, save
-from recall.memory.card import Json
+from recall.memory import save
+from recall.memory.card import Card
 from recall.memory.conflicts import conflicts
+from recall.model.trigger import Trigger
+from recall.text.json_data import JsonObject
 
 SIZES = (200, 2000)
 REPEATS = 5
@@ -26,7 +28,7 @@ def figures() -> Iterator[Figure]:
 def _costs(what: str, size: int) -> dict[str, float]:
     with scratch_memory(with_model=False) as memory:
         projects = [f"example.com/acme/{n}" if what == "projects" else memory.keys[0] for n in range(size)]
-        claim: Json = {"claim_key": "port", "triggers": [Trigger("make serve", "command")]}
+        claim: JsonObject = {"claim_key": "port", "triggers": [Trigger("make serve", "command")]}
         with memory.writing():
             memory.store.add_all(
                 [Card(f"Port {n}.", project=key, claim_value=str(n), **claim) for n, key in enumerate(projects)]

@@ -10,15 +10,16 @@ from statistics import median
 from unittest import mock
 
 from bench.data import Call, as_payload, recorded_calls, with_text
+from bench.precision import event_from
 from bench.report import Figure
 from bench.server import Client, p95
 from bench.speed import FLOOR, RUNS, Project, hook_for, on_one_core
 from recall import api
-from recall.events import respond
-from recall.hosts.claude_code import event_from
+from recall.events.respond import respond
 from recall.hosts.reach import matcher_admits, usual_matchers
+from recall.model.request import Request
 from recall.session import Sight
-from recall.session.indexes import current_index
+from recall.session.snapshot import current_index
 
 SESSION_CALLS = 5000
 _SESSION = "long"
@@ -36,7 +37,7 @@ def figures() -> Iterator[Figure]:
         (project.root / ".git/HEAD").write_text("ref: refs/heads/main\n")
         with mock.patch.dict(os.environ, project.environment, clear=True):
             kinds = _by_concern(project, payloads)
-            respond("user_prompt_submit", project.encode(_PROMPT, _SESSION))
+            respond(Request("user_prompt_submit", project.encode(_PROMPT, _SESSION)))
         yield from _scripts(project, kinds, "early")
         yield from _resident(project, payloads)
         yield from _scripts(project, kinds, f"after {SESSION_CALLS:,} calls")
@@ -78,7 +79,7 @@ def _resident(project: Project, payloads: list[Call]) -> Iterator[Figure]:
     with closing(Client(project.environment)) as client, mock.patch.dict(os.environ, project.environment, clear=True):
         for number, payload in enumerate(payloads):
             if not number % 20:
-                respond("user_prompt_submit", project.encode(_PROMPT, _SESSION))
+                respond(Request("user_prompt_submit", project.encode(_PROMPT, _SESSION)))
             call = json.loads(project.encode(payload, _SESSION))
             times += [client.hook(call)[0], client.hook(_ended(call), "post_tool_use")[0]]
     yield p95("resident hook, first 1,000 calls, p95", times[2:2002], at_most=2)

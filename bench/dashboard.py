@@ -15,15 +15,17 @@ from unittest import mock
 import httpx
 
 from bench.history import LINES_PER_SESSION, LOG_LINES
+from bench.precision import event_from
 from bench.report import Figure
 from bench.rules import index_text
 from bench.stores import made_up_notes, scratch_memory
 from recall.build import build
-from recall.hosts.claude_code import event_from
-from recall.matching.match import Match
-from recall.measuring.outcomes import settle
-from recall.memory import Card, Memory
-from recall.project import Project
+from recall.measuring.outcomes.settling import settle
+from recall.memory.card import Card
+from recall.memory.handle import Memory
+from recall.model.match import Hit, Match, Part
+from recall.model.rule import Mode
+from recall.project.layout import Project
 from recall.session import audit
 from recall.ui.app import PAGES
 
@@ -79,10 +81,10 @@ def _fill_log(root: str) -> str:
     index.parent.mkdir(parents=True)
     index.write_text(index_text(RULES), encoding="utf-8")
     project, chance = Project(root), random.Random(2)
-    matches = [Match(placed.rule, "any", "", pauses=False) for placed in build(project).rules]
+    matches = [Match(placed.rule, Hit("any", Part()), Mode.NOTE) for placed in build(project).rules]
     with mock.patch.object(audit.LOG, "max_bytes", math.inf):
         for number in range(LOG_LINES // LINES_PER_SESSION):
             payload = event_from({"session_id": f"s{number}", "tool_name": "Bash"})
-            audit.record(project.state, payload, 0, chance.sample(matches, LINES_PER_SESSION))
+            audit.LOG.append(project.state, audit.shown_lines(payload, 0, chance.sample(matches, LINES_PER_SESSION)))
     settle(project, seconds=math.inf)
     return matches[0].rule.id

@@ -15,14 +15,15 @@ from unittest import mock
 import orjson
 
 from bench.data import Call, recorded_calls, with_text
+from bench.precision import event_from
 from bench.report import Figure
 from bench.speed import MEASURED, Project
 from recall import api
 from recall.build import build, save
-from recall.hosts.claude_code import event_from
-from recall.matching.match import Match
-from recall.measuring.outcomes import settle
+from recall.measuring.outcomes.settling import settle
 from recall.measuring.stats import read_stats, shown_in
+from recall.model.match import Hit, Match, Part
+from recall.model.rule import Mode
 from recall.session import audit
 
 MEGABYTES = 100
@@ -46,12 +47,12 @@ def _statistics(bench: Project) -> Iterator[Figure]:
     """In one process, as in the dashboard. Each answer first takes in 20 new lines."""
     project, chance = api.Project(str(bench.root)), random.Random(2)
     save(project, built := build(project))
-    matches = [Match(placed.rule, "any", "", pauses=False) for placed in built.rules]
+    matches = [Match(placed.rule, Hit("any", Part()), Mode.NOTE) for placed in built.rules]
 
     def log(sessions: int) -> None:
         for _ in range(sessions):
             payload = event_from({"session_id": f"s{chance.random()}", "tool_name": "Bash"})
-            audit.record(project.state, payload, 0, chance.sample(matches, LINES_PER_SESSION))
+            audit.LOG.append(project.state, audit.shown_lines(payload, 0, chance.sample(matches, LINES_PER_SESSION)))
 
     def answer() -> float:
         start = time.perf_counter()

@@ -9,8 +9,8 @@ from uuid import uuid4
 from bench.data import Call, recorded_calls
 from bench.report import Figure
 from bench.speed import FLOOR, RUNS, Project, on_one_core
-from recall.hosts import DEFAULT
 from recall.hosts.launch import this_install
+from recall.hosts.registry import DEFAULT
 from recall.hosts.wiring import all_wirings
 
 

@@ -20,12 +20,14 @@ import orjson
 from bench.data import DATA, Call, recorded_calls, source_code
 from bench.report import Figure
 from recall import learning
-from recall.hosts.transcripts import Call as Step
-from recall.hosts.transcripts import Outcome
-from recall.matching.match import match_rule
-from recall.matching.rule import Rule
-from recall.project import Project
+from recall.engine.action import action_of
+from recall.engine.shell.programs import programs_with
+from recall.engine.triggers.table import hits_of
+from recall.hosts.transcripts.steps import Call as Step
+from recall.hosts.transcripts.steps import Outcome
+from recall.model.trigger import Trigger
 from recall.project.files import MEGABYTE
+from recall.project.layout import Project
 
 LARGE = 100 * MEGABYTE
 _OUTPUT_LENGTH = 1500
@@ -49,12 +51,12 @@ def figures() -> Iterator[Figure]:
     yield from _cost()
 
 
-def _replay(calls: Sequence[Call]) -> tuple[list[Rule], list[Call], int]:
+def _replay(calls: Sequence[Call]) -> tuple[list[Trigger], list[Call], int]:
     """The last rules, the calls that a `command` rule learned from earlier sessions fired on, and the most proposed."""
     sessions = defaultdict(list)
     for number, call in enumerate(calls):
         sessions[call["session"]].append((number, call))
-    rules, fired, unread, most = list[Rule](), list[Call](), list[str](), 0
+    rules, fired, unread, most = list[Trigger](), list[Call](), list[str](), 0
     with _scratch() as folder:
         for name, numbered in sessions.items():
             commands = [rule for rule in rules if rule.on == "command"]
@@ -65,7 +67,7 @@ def _replay(calls: Sequence[Call]) -> tuple[list[Rule], list[Call], int]:
             # Only such a session can add a rule. Passing over the others can only delay a rule's withdrawal.
             if any(call["failed"] and call["tool_name"] == "Bash" for _, call in numbered):
                 learned, unread = learning.learn(Project(str(folder)), unread), []
-                rules = [proposal.trigger.as_rule() for proposal in learned.proposals if proposal.pattern]
+                rules = [proposal.trigger for proposal in learned.proposals if proposal.pattern]
                 most = max(most, len(learned.proposals) + learned.held_back)
     return rules, fired, most
 
@@ -79,18 +81,18 @@ def _is_evidence(call: Call) -> bool:
     return not search(r"\|\s*(head|tail|grep)\b", call["tool_input"].get("command", ""))
 
 
-def _is_covered(row: dict[str, str], rules: list[Rule], calls: Sequence[Call]) -> bool:
+def _is_covered(row: dict[str, str], rules: list[Trigger], calls: Sequence[Call]) -> bool:
     """One proposal fires on more than half of the failures that the row's own rule matches."""
-    known = [Rule(row["pattern"], "", "", "", row["on"], row["unless"])]
+    known = [Trigger(row["pattern"], row["on"], row["unless"])]
     failures = [call for call in calls if call["failed"] and _is_evidence(call) and _fires(known, call)]
     return any(2 * sum(_fires([rule], call) for call in failures) > len(failures) for rule in rules)
 
 
-def _fires(rules: Sequence[Rule], call: Call) -> bool:
+def _fires(rules: Sequence[Trigger], call: Call) -> bool:
     outcome = Outcome.FAILED if call["failed"] else Outcome.SUCCEEDED
     step = Step("", "", "", "", "", call["tool_name"], call["tool_input"], "", outcome, call["error"])
-    actions = [payload.action(Project("/")) for payload in step.payloads()] if rules else []
-    return any(match_rule(rule, action, []) for action in actions for rule in rules)
+    actions = [action_of(event, Project("/"), programs_with()) for event in step.payloads()] if rules else []
+    return any(any(hits_of(rule, action)) for action in actions for rule in rules)
 
 
 def _cost() -> Iterator[Figure]:

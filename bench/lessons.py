@@ -15,11 +15,9 @@ from bench.common_code import pieces_by_language
 from bench.data import DATA, Call, as_payload, recorded_calls
 from bench.precision import NOWHERE, index_of, matching
 from bench.report import Figure
-from recall.hosts.claude_code import event_from
-from recall.matching.index import find_matches
-from recall.matching.rule import Rule
-from recall.project import Project
+from recall.model.rule import Rule
 from recall.project.config import Config
+from recall.project.layout import Project
 from recall.sources.catalogue import Catalogue
 from recall.sources.lesson import Lesson
 
@@ -111,7 +109,7 @@ def noise(payloads: list[Call]) -> dict[str, float]:
         rule.kind = file
     index, hits = index_of(rule for rule, _ in owned), {file: 0 for _, file in owned}
     for payload in payloads:
-        for file in {match.rule.kind for match in find_matches(index, event_from(payload).action(NOWHERE))}:
+        for file in {rule.kind for rule in matching(index, payload)}:
             hits[file] += 1
     return {file: 100 * count / len(payloads) for file, count in hits.items()}
 

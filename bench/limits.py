@@ -7,7 +7,8 @@ from unittest import mock
 
 from bench.report import Figure
 from bench.speed import HOOKS_BY_EVENT, Project
-from recall.events import respond
+from recall.events.respond import respond
+from recall.model.request import Request
 from recall.session import audit, cleanup
 
 SESSIONS, CALLS_PER_SESSION = 1000, 100
@@ -42,13 +43,11 @@ def _after_long_use(project: Project) -> Iterator[Figure]:
     patterns = [line.partition("\t")[0] for line in project.text.splitlines()[1:]]
     with mock.patch.dict(os.environ, project.environment, clear=True):
         for session in range(SESSIONS):
-            respond("session_start", project.encode({"cwd": "/repo"}, f"s{session}"))
+            respond(Request("session_start", project.encode({"cwd": "/repo"}, f"s{session}")))
             for number in range(CALLS_PER_SESSION):
-                respond("pre_tool_use", project.encode(_bash(patterns[number % len(patterns)]), f"s{session}"))
+                respond(Request("pre_tool_use", project.encode(_bash(patterns[number % len(patterns)]), f"s{session}")))
     state, name = project.root / ".recall/state", f"after {SESSIONS * CALLS_PER_SESSION:,} calls"
     logs = sum(path.stat().st_size for path in state.glob("recall-log*"))
-    sizes = [path.stat().st_size for path in state.glob("sessions/*")]
+    sizes = [path.stat().st_size for path in state.glob("sessions/*.session")]
     yield Figure(f"{name}: logs", logs / 2**20, "MB", at_most=2 * audit.LOG.max_bytes / 2**20)
-    yield Figure(
-        f"{name}: session files", len(sizes), "", cleanup.MAX_SESSION_FILES, detail=f"up to {max(sizes)} bytes"
-    )
+    yield Figure(f"{name}: session files", len(sizes), "", cleanup.MAX_SESSIONS, detail=f"up to {max(sizes)} bytes")

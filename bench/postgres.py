@@ -12,7 +12,8 @@ from unittest.mock import patch
 from bench.report import Figure
 from bench.store_speed import fill
 from bench.stores import made_up_notes, scratch_memory
-from recall.memory import Memory, open_memory, save, search
+from recall.memory import open_memory, save, search
+from recall.memory.handle import Memory
 from recall.memory.retrieval.query import search_terms
 from recall.memory.transfer.migration import migrate
 from tests.postgres_server import installs, running

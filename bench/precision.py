@@ -6,16 +6,17 @@ from collections.abc import Iterable, Iterator
 
 from bench.data import DATA, Call, as_payload, recorded_calls, with_text
 from bench.report import Figure
-from recall.hosts.claude_code import event_from
-from recall.matching.compiler import anchors_of, compile_index
-from recall.matching.index import Index, find_matches
-from recall.matching.rule import Rule
-from recall.matching.shell.programs import Programs
-from recall.project import Project
+from recall.engine.action import Action, action_of
+from recall.engine.index import RuleIndex
+from recall.engine.matching import find_matches
+from recall.engine.shell.programs import programs_with
+from recall.hosts.claude_code.host import HOST
+from recall.model.event import MATCHED_KINDS, Event
+from recall.model.rule import Rule
+from recall.project.layout import Project
 from recall.setup.packs import available_packs
-from recall.sources import PlacedRule
 from recall.sources.distinctive import distinctive_words
-from recall.sources.rules import make_rule
+from recall.sources.rules import PlacedRule, make_rule
 from recall.sources.tsv import reader
 
 NOWHERE = Project("/no-such-project")
@@ -31,17 +32,26 @@ def figures() -> Iterator[Figure]:
     yield from _keyword_noise()
 
 
-def index_of(rules: Iterable[Rule], wrappers: Iterable[str] = ()) -> Index:
-    programs = Programs([*wrappers])
-    return Index(compile_index([(rule, anchors_of(rule, programs)) for rule in rules], wrappers=[*wrappers]))
+def index_of(rules: Iterable[Rule], wrappers: Iterable[str] = ()) -> RuleIndex:
+    return RuleIndex.of(list(rules), tuple(wrappers))
 
 
 def rules_in(text: str) -> list[Rule]:
     return [found.rule for found in reader.parse(text, "") if isinstance(found, PlacedRule)]
 
 
-def matching(index: Index, payload: Call) -> list[Rule]:
-    return [match.rule for match in find_matches(index, event_from(payload).action(NOWHERE))]
+def event_from(payload: Call) -> Event:
+    return HOST.parse(payload, MATCHED_KINDS)
+
+
+def action_from(payload: Call, wrappers: tuple[str, ...] = ()) -> Action:
+    return action_of(event_from(payload), NOWHERE, programs_with(wrappers))
+
+
+def matching(index: RuleIndex, payload: Call) -> list[Rule]:
+    """The rules that fire in any session: those with no condition."""
+    matches = find_matches(index, action_from(payload, index.wrappers))
+    return [match.rule for match in matches if not match.rule.only_if]
 
 
 def command_rule_counts() -> tuple[int, int, int]:

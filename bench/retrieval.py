@@ -8,7 +8,9 @@ from bench.data import DATA
 from bench.labelled import notes, questions
 from bench.report import Figure
 from bench.stores import modes, scratch_memory
-from recall.memory import Memory, save, save_finding, search
+from recall.memory import save, search
+from recall.memory.findings import save_finding
+from recall.memory.handle import Memory
 
 
 class Outcome(NamedTuple):

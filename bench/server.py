@@ -19,13 +19,14 @@ from bench.precision import index_of, matching, rules_in
 from bench.report import Figure
 from bench.speed import Project
 from bench.stores import made_up_notes, modes, scratch_memory
-from recall.hosts.base import SERVER
 from recall.hosts.claude_code import resident
 from recall.hosts.claude_code.wiring import hook_groups
 from recall.hosts.launch import server_command, this_install
 from recall.hosts.reach import matcher_admits
 from recall.hosts.wiring import entry
-from recall.memory import Card, Memory
+from recall.memory.card import Card
+from recall.memory.handle import Memory
+from recall.model.tools import SERVER
 
 RULES = CARDS = 10_000
 RUNS = 1000

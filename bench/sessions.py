@@ -10,9 +10,9 @@ from bench import labelled
 from bench.report import Figure
 from bench.speed import RUNS, Project, hook_for
 from bench.stores import made_up_notes
-from recall.memory import Card
+from recall.memory.card import Card
 from recall.memory.retrieval.relevance import relevant_cards
-from recall.memory.store.reader import CardReader
+from recall.memory.store.session_cards import SessionCards
 from recall.memory.store.sqlite import SqliteStore
 
 SOURCES = 50
@@ -27,7 +27,7 @@ def figures() -> Iterator[Figure]:
 
 def _relevance(path: str) -> Iterator[Figure]:
     _fill(path, [Card(note.content, note.id) for note in labelled.notes()])
-    with CardReader(path, "", ()) as reader:
+    with SessionCards(path, "", ()) as reader:
         shown = [
             (asked.answers, {card.id for card in relevant_cards(reader, asked.text)[:3]})
             for asked in labelled.prompts()

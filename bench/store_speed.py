@@ -14,7 +14,9 @@ from bench.labelled import questions
 from bench.report import Figure
 from bench.speed import FLOOR
 from bench.stores import made_up_notes, modes, scratch_memory
-from recall.memory import Card, Memory, save, search
+from recall.memory import save, search
+from recall.memory.card import Card
+from recall.memory.handle import Memory
 from recall.memory.store.sqlite import SqliteStore
 
 SIZES = {10_000: 1, 100_000: 10}  # And how many times the targets each may take.

@@ -9,10 +9,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 from bench.labelled import notes
-from recall.memory import Memory, open_memory
-from recall.memory.embedding import ModelUnavailableError, load_embedder
-from recall.project import Project
+from recall.memory import open_memory
+from recall.memory.embedding.loading import load_embedder
+from recall.memory.embedding.model_files import ModelUnavailableError
+from recall.memory.handle import Memory
 from recall.project.config import Config
+from recall.project.layout import Project
 
 MODELS = Path(__file__).resolve().parents[1] / ".models"
 

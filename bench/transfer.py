@@ -11,7 +11,7 @@ from pathlib import Path
 from bench.report import Figure
 from bench.speed import MEASURED
 from bench.stores import made_up_notes, scratch_memory
-from recall.memory import Memory
+from recall.memory.handle import Memory
 
 LINES = 100_000
 

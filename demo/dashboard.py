@@ -12,14 +12,16 @@ from unittest import mock
 
 from recall import learning
 from recall.cli import main as run_command
-from recall.events import respond
+from recall.events.respond import respond
 from recall.hosts.claude_code.files import folder_name, projects_folder
 from recall.learning.adopting import list_statements
 from recall.learning.proposing import propose
-from recall.measuring.outcomes import settle
-from recall.memory import knowledge, open_memory, save, search, tiers
-from recall.project import Project
-from recall.session.audit import timestamp
+from recall.measuring.outcomes.settling import settle
+from recall.memory import open_memory, save, search, tiers
+from recall.memory.knowledge.ingesting import ingest
+from recall.model.request import Request
+from recall.project.layout import Project
+from recall.session.journal import timestamp
 from recall.setup.install import install
 
 DAY = 24 * 60 * 60
@@ -103,7 +105,7 @@ def _remember(project: Project) -> None:
         for query in ("pagination", "pnpm", "deploy", "kubernetes"):
             found = search(memory, query)
             tiers.give_feedback(memory, found.retrieval_id, bool(found.hits))
-        knowledge.ingest(memory, "LESSONS.md")
+        ingest(memory, "LESSONS.md")
 
 
 def _draft(project: Project) -> None:
@@ -129,9 +131,11 @@ class _Session:
         id, self._moment = uuid.uuid4().hex, self._moment + 40
         call = {"session_id": self._id, "tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id}
         with mock.patch("time.time", return_value=self._moment):
-            reply = json.loads(respond("pre_tool_use", json.dumps(call).encode())).get("hookSpecificOutput", {})
+            reply = json.loads(respond(Request("pre_tool_use", json.dumps(call).encode()))).get(
+                "hookSpecificOutput", {}
+            )
             if error:
-                respond("post_tool_use", json.dumps(call | {"error": error}).encode())
+                respond(Request("post_tool_use", json.dumps(call | {"error": error}).encode()))
         if "permissionDecisionReason" in reply:
             error = f"PreToolUse:Bash hook error: {reply['permissionDecisionReason']}"
         self._write("assistant", type="tool_use", id=id, name="Bash", input=call["tool_input"])

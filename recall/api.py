@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 
 from recall.build import build
-from recall.hosts import find_project
-from recall.hosts.transcripts import Reader, find_transcripts
-from recall.learning import accept, learn, list_proposals, reject
-from recall.matching.match import Match
-from recall.matching.rule import Rule
+from recall.homes import find_project
+from recall.hosts.transcripts.finding import find_transcripts
+from recall.hosts.transcripts.reader import Reader
+from recall.learning.mining import learn
+from recall.learning.review import accept, list_proposals, reject
 from recall.measuring import backtest as measuring
 from recall.measuring.backtest import Backtest
 from recall.memory.card import Card
 from recall.memory.handle import Memory, open_memory
 from recall.memory.retrieval.ranking import search
 from recall.memory.write.saving import save
+from recall.model.match import Match
+from recall.model.rule import Rule
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.editing import add_rule, edit_rule, remove_rule
 from recall.rules.steps import Step, play
 
@@ -34,7 +36,7 @@ def list_rules(project: Project) -> list[Rule]:
 def match(project: Project, *steps: Step | str) -> list[Match]:
     """The rules that fire on the last step, after the earlier ones. A string is a shell command, and none is run."""
     played = [Step("command", step) if isinstance(step, str) else step for step in steps]
-    return play(project, build(project).open(), played).matches if played else []
+    return play(project, build(project).index, played).matches if played else []
 
 
 def backtest(project: Project, rules: Sequence[Rule] | None = None, paths: Sequence[str] = ()) -> Backtest:

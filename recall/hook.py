@@ -16,8 +16,8 @@ else:
     import posix as system
 
 MAX_PAYLOAD_BYTES = 8 * 1024 * 1024
-HEARTBEAT = b"."
-"""The daemon sends it when it takes a call, and again and again until it sends the reply."""
+HEARTBEAT, REPLY_MARK = b"\n", b"\0"
+"""The daemon sends heartbeats while it works, then what it is about to save, and then the reply between two marks."""
 SILENCE_SECONDS = 0.4
 STARTS_DAEMON = ("session_start", "user_prompt_submit")
 # These read whole transcripts for seconds, which would only weigh the daemon down.
@@ -61,22 +61,22 @@ def _serve(hook: str, clone: str) -> None:
         payload = source.read(MAX_PAYLOAD_BYTES + 1)
         while source.read(1 << 20):
             pass  # Leaving the rest unread would break the host's pipe.
-    request = {"hook": hook, "payload": payload, "clone": clone, "wiring": " ".join(sys.orig_argv)}
-    script, reply = script_of(hook), None
+    request: dict[str, str | bytes] = {"hook": hook, "payload": payload, "clone": clone, "wiring": str(sys.orig_argv)}
+    script = script_of(hook)
     if script not in _NEVER_SENT and is_daemon_allowed() and (connection := connect()):
         request["id"] = system.urandom(8).hex()
-        reply = _ask(connection, request, will_restart=script in STARTS_DAEMON)
-    if reply is None:
-        from recall.daemon.fallback import answer_without_daemon
+        received = _ask(connection, request, will_restart=script in STARTS_DAEMON)
+        request["unconfirmed"], _, reply = received.partition(REPLY_MARK)
+        if REPLY_MARK in reply:
+            return print_reply(reply.rpartition(REPLY_MARK)[0])
+    from recall.daemon.fallback import answer_without_daemon
 
-        answer_without_daemon(request)
-    else:
-        print_reply(reply)
+    return answer_without_daemon(request)
 
 
-def print_reply(reply: str) -> None:
+def print_reply(reply: bytes) -> None:
     with open(1, "wb", closefd=False) as output:
-        output.write(reply.encode(errors="replace"))
+        output.write(reply)
 
 
 def is_daemon_allowed() -> bool:
@@ -85,13 +85,16 @@ def is_daemon_allowed() -> bool:
 
 
 def daemon_address() -> "tuple[str, str]":
-    """The folder and the name of the socket. Each user, machine or container, and install has its own."""
+    """The folder and the name of the socket. Each user, machine, sandbox and install has its own."""
     home = _variable("RECALL_HOME") or "~/.recall"
     home = _variable("HOME") + home[1:] if home[:2] in ("~", "~/") else home
-    root, code = system.stat("/"), system.stat(__file__)
+    try:
+        files = system.stat("/proc/self/ns/mnt")  # A sandbox may see other files at the same paths.
+    except OSError:
+        files = system.stat("/")
     texts = f"{system.uname().nodename} {__file__} {sys.implementation.cache_tag} {sys.getfilesystemencoding()}"
     # Unlike that of a text, the hash of numbers is the same in every process.
-    install = hash((root.st_dev, root.st_ino, code.st_mtime_ns, *map(ord, texts)))
+    install = hash((files.st_ino, system.stat(__file__).st_mtime_ns, *map(ord, texts)))
     return f"{home}/state", f"daemon-{system.getuid()}-{__version__}-{install & 0xFFFFFFFFFF:x}.sock"
 
 
@@ -122,34 +125,27 @@ def peer_pid(connection: "_socket.socket") -> int:
     return int.from_bytes(connection.getsockopt(*option, 12)[:4], sys.byteorder)
 
 
-def kill_daemon(connection: "_socket.socket") -> None:
-    """It is only a cache, so it has nothing to save."""
-    try:
-        if pid := peer_pid(connection):
-            system.kill(pid, 9)
-            while connection.recv(1 << 16):
-                pass  # The connection ends when it has died, and has let go of its locks.
-    except OSError:
-        pass
-
-
-def _ask(connection: "_socket.socket", request: "dict[str, str | bytes]", will_restart: bool) -> "str | None":
-    """The daemon's reply, or None if it declined, died or fell silent."""
+def _ask(connection: "_socket.socket", request: "dict[str, str | bytes]", will_restart: bool) -> bytes:
+    """All that the daemon sent before it finished, declined, died or fell silent."""
     received = b""
     try:
-        connection.sendall(marshal.dumps((request, system.environ, system.getcwd())))
-        connection.shutdown(_socket.SHUT_WR)
-        while more := connection.recv(1 << 16):
-            received += more
-        return str(marshal.loads(received.lstrip(HEARTBEAT)))
-    except TimeoutError:
-        if received or will_restart:  # One that froze in the middle of our call may hold the session's lock.
-            kill_daemon(connection)
-    except (OSError, EOFError):
+        try:
+            connection.sendall(marshal.dumps((request, system.environ, system.getcwd())))
+            connection.shutdown(_socket.SHUT_WR)
+            while more := connection.recv(1 << 16):
+                received += more
+        except TimeoutError:
+            # One that froze in the middle of our call may hold the session's lock.
+            if (received or will_restart) and (pid := peer_pid(connection)):
+                system.kill(pid, 9)
+            else:
+                connection.shutdown(_socket.SHUT_RD)  # It saves nothing that it cannot first tell us.
+            while more := connection.recv(1 << 16):
+                received += more
+    except OSError:
         pass
-    finally:
-        connection.close()
-    return None
+    connection.close()
+    return received
 
 
 def _variable(name: str) -> str:

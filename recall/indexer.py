@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from threading import Event, Thread
 
-from recall.memory import Memory, open_memory
-from recall.memory.card import Json
-from recall.memory.embedding import Embedder, ModelUnavailableError, load_embedder
+from recall.memory.embedding.loading import Embedder, load_embedder
+from recall.memory.embedding.model_files import ModelUnavailableError
+from recall.memory.handle import Memory, open_memory
 from recall.memory.store.base import StoreError
 from recall.memory.store.damage import DamagedStoreError
 from recall.memory.store.selection import EVERYTHING
 from recall.problems import RecallError
-from recall.project import Project
 from recall.project.config import load_config
+from recall.project.layout import Project
 from recall.session import faults
+from recall.text.json_data import JsonObject
 
 _MEANWHILE = "search is by keyword meanwhile"
 _LOADING = {"phase": "loading", "hint": f"the model is loading; {_MEANWHILE}"}
@@ -22,7 +23,7 @@ _RETRY_SECONDS = 5
 
 class Indexer:
     def __init__(self, project: Callable[[], Project]) -> None:
-        self.report: Json = _LOADING
+        self.report: JsonObject = _LOADING
         """The phase, with a hint unless it is `ready`."""
         self._project, self._woken = project, Event()
         self._loaded: dict[str, Embedder] = {}
@@ -54,7 +55,7 @@ class Indexer:
             self.report = self._catch_up()
             self._woken.wait(None if self.report["phase"] == "ready" else _RETRY_SECONDS)
 
-    def _catch_up(self) -> Json:
+    def _catch_up(self) -> JsonObject:
         try:
             model = self._load()
             while self._embed_some(model):
@@ -88,6 +89,6 @@ class Indexer:
         return True
 
 
-def _progress(left: int, total: int) -> Json:
+def _progress(left: int, total: int) -> JsonObject:
     hint = f"{total - left} of {total} cards are embedded; {_MEANWHILE}"
     return {"phase": "re-indexing", "progress": {"done": total - left, "total": total}, "hint": hint}

@@ -1,11 +1,13 @@
 import os
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from recall.daemon import control
 from tests.world import World
 
-pytest_plugins = ["tests.models", "tests.resident", "tests.stores"]
+pytest_plugins = ["tests.models", "tests.hook_paths", "tests.stores"]
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -30,8 +32,9 @@ def scratch_home(tmp_path, monkeypatch):
     monkeypatch.setenv("RECALL_CLAUDE", str(tmp_path / "no-claude"))
     monkeypatch.chdir(tmp_path)
     yield
-    for path in tmp_path.rglob("daemon-*.sock"):
-        path.unlink()
+    for home in {socket.parents[1] for socket in tmp_path.rglob("daemon-*.sock")}:
+        with mock.patch.dict(os.environ, RECALL_HOME=str(home)):
+            control.stop()
 
 
 @pytest.fixture

@@ -10,19 +10,19 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from recall.engine.shell.programs import programs_with
+from recall.problems import PatternError
+
 if __name__ == "__main__":
     import atheris
 
     atheris.instrument_imports(include=["recall"]).__enter__()
 
 from bench.precision import NOWHERE, index_of, matching, rules_in
-from recall.hosts.transcripts import Reader
-from recall.matching.compiler import UnusablePatternError, anchors_of, compile_index
-from recall.matching.index import Index
-from recall.matching.shell import Script
-from recall.matching.shell.files import files_read, files_written
-from recall.matching.shell.programs import Programs
-from recall.matching.shell.steps import steps_of
+from recall.engine.shell.files import files_read, files_written
+from recall.engine.shell.flow import steps_of
+from recall.engine.shell.script import Script
+from recall.hosts.transcripts.reader import Reader
 from recall.problems import RecallError
 from recall.project.files import decode
 from recall.rules.steps import Step, play
@@ -55,7 +55,7 @@ def starter_index():
 def shell(data):
     text = data.decode(errors="replace")
     for tool in ("Bash", "PowerShell"):
-        script = Script(text, Programs([]), tool == "PowerShell")
+        script = Script(text, programs_with(), tool == "PowerShell")
         assert all(isinstance(command.text, str) for command in script.commands)
         for step in steps_of(script, "/project"):
             files_written(step), files_read(step), step.checkout()
@@ -65,11 +65,11 @@ def shell(data):
 def condition(data):
     try:
         rule = usable_rule(
-            {"pattern": "*", "on": "path", "rule": "?", "only_if": data.decode(errors="replace")}, Programs([])
+            {"pattern": "*", "on": "path", "rule": "?", "only_if": data.decode(errors="replace")}, programs_with()
         )
     except RecallError:
         return
-    list(flaws_of(rule, []))
+    list(flaws_of(rule, ()))
     play(
         NOWHERE,
         index_of([rule]),
@@ -80,19 +80,10 @@ def condition(data):
 def tsv(data):
     with suppress(RecallError):
         for rule in rules_in(decode(data).text)[:5]:
-            with suppress(UnusablePatternError):
+            with suppress(PatternError):
                 index = index_of([rule])
-                assert (index.is_whole(), index.rule(0).cells()) == (True, rule.cells())
                 for call in CALLS:
                     matching(index, call)
-
-
-def index(data):
-    # These are what the hooks take for damage, and cure by building the index again.
-    with suppress(LookupError, TypeError, ValueError):
-        opened = Index(data)
-        for call in CALLS:
-            matching(opened, call)
 
 
 def transcript(data):
@@ -113,7 +104,6 @@ def markdown(data):
 
 
 def seeds():
-    rules = rules_in("git push -f\tk\ts\tr\tcommand\nverify=\tk\ts\tr\tcontent\ndb/**\tk\ts\tr\tpath\n")
     records = [*transcripts.bash("ls", "no", failed=True), transcripts.said("never"), transcripts.compacted()]
     return {
         shell: [
@@ -126,7 +116,6 @@ def seeds():
             b"not new and branch main|rel/* and cwd web/** and subagent a and arg a.b DROP and failed Edit",
         ],
         tsv: [STARTER[:1500], b'pattern,rule,on,paths\n"a+(b|c)",r,"regex,content","{a,b}/**/[!x]?"\n'],
-        index: [compile_index([(rule, anchors_of(rule, Programs([]))) for rule in rules])],
         transcript: ["".join(json.dumps(record) + "\n" for record in records).encode()],
         markdown: [
             b"---\ntriggers: [npm i]\n---\n## 2026-01-01\n### 10:00 Bad push\n"

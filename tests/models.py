@@ -4,8 +4,7 @@ import os
 
 import pytest
 
-from recall.memory.embedding import ModelUnavailableError
-from recall.memory.embedding.model_files import locate
+from recall.memory.embedding.model_files import ModelUnavailableError, locate
 from recall.project.config import Config
 from tests.world import CLONE
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from recall.memory import open_memory
-from recall.project import Project
+from recall.project.layout import Project
 from tests.postgres_server import running
 
 _BACK_ENDS = {"sqlite_only": ["sqlite"], "postgres_only": ["postgres"]}

@@ -6,10 +6,11 @@ import sys
 import click
 import pytest
 
-from recall.cli import COMMANDS, cli
-from recall.matching.match import CHECKS
-from recall.matching.rule import COLUMNS
-from recall.project.config import Config
+from recall.cli import cli
+from recall.cli.app import COMMANDS
+from recall.engine.triggers.table import TRIGGERS
+from recall.model.rule import COLUMNS
+from recall.project.config import SETTINGS
 from tests.world import CLONE
 
 PAGES = [CLONE / "README.md", CLONE / "CONTRIBUTING.md", *sorted((CLONE / "docs").glob("*.md"))]
@@ -58,7 +59,7 @@ def test_every_command_and_option_is_documented(name):
 def test_every_column_trigger_setting_and_program_field_is_documented():
     programs = json.loads((CLONE / "recall/matching/shell/programs.json").read_text())
     fields = {field for entry in programs["commands"].values() for field in entry}
-    assert [word for word in (*COLUMNS, *CHECKS, *Config._fields, *fields) if f"`{word}`" not in MANUAL] == []
+    assert [word for word in (*COLUMNS, *TRIGGERS, *SETTINGS, *fields) if f"`{word}`" not in MANUAL] == []
 
 
 def script_for(text):

@@ -2,8 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall.matching.compiler import _literal_table
-from recall.matching.index import DamagedIndexError, LiteralTable
 from tests import fuzz
 
 SEEDS = [(parser, seed) for parser, seeds in fuzz.seeds().items() for seed in seeds]
@@ -15,11 +13,3 @@ SEEDS = [(parser, seed) for parser, seeds in fuzz.seeds().items() for seed in se
 def test_a_seed_with_a_few_bytes_changed(parser, seed, place, removed, added):
     start = int(place * len(seed))
     parser(seed[:start] + added + seed[start + removed :])
-
-
-def test_an_index_whose_literals_were_wiped_misses_nothing_or_is_seen_to_be_damaged():
-    table = LiteralTable(memoryview(bytearray(_literal_table({"verify": [0]}))))
-    table.literals.offsets[1] = 0
-    assert table.select("verify") == {0}
-    with pytest.raises(DamagedIndexError):
-        table.select("verify " * 50_000)

@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from recall.cli import cli
+from recall.mcp.tools.table import TOOLS
 from recall.memory.write.contract import RESULTS
-from recall.server.tools import TOOLS
 from recall.setup.skills import shipped_files
 
 FILES = shipped_files()

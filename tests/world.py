@@ -1,18 +1,32 @@
-"""A scratch project and user home, driven through real processes as the host and the user would."""
+"""A scratch project and user home, driven as the host and the user would.
+
+Hooks and commands run in the test's own process. `client` and `command` start real ones.
+"""
 
 import json
 import os
 import subprocess
 import sys
+import threading
+import time
+from contextlib import chdir
 from itertools import count
 from pathlib import Path
+from unittest import mock
 
 import pytest
+from click.testing import CliRunner
 
 from bench.data import ABSENT
+from recall.cli import cli
+from recall.cli.context import Context
+from recall.daemon import control
+from recall.environment import on_behalf_of
+from recall.events.respond import respond
 from recall.hosts.launch import this_install
 from recall.hosts.wiring import HOOKS
-from recall.matching.rule import COLUMNS
+from recall.model.request import Request
+from recall.model.rule import COLUMNS
 
 CLONE = Path(__file__).resolve().parents[1]
 SCRIPT_OF = {hook.event: hook.script for hook in HOOKS}
@@ -81,17 +95,34 @@ class World:
         git(self.project, "worktree", "add", "-q", "--detach", path)
         return path
 
-    def run(self, command, data=b"", cwd=None, **environment):
-        merged = {name: str(value) for name, value in (self.environment | environment).items() if value is not None}
+    def variables(self, **changes):
+        return {name: str(value) for name, value in (self.environment | changes).items() if value is not None}
+
+    def run(self, command, data=b"", cwd=None, **changes):
+        variables = self.variables(**changes)
         return subprocess.run(
-            command, input=data, cwd=cwd or self.project, env=merged, capture_output=True, timeout=300
+            command, input=data, cwd=cwd or self.project, env=variables, capture_output=True, timeout=60
         )
 
-    def raw_hook(self, script, data, **options):
+    def raw_hook(self, script, data, cwd=None, **changes):
+        with on_behalf_of(self.variables(**changes), str(cwd or self.project)):
+            return respond(Request(script, data, wiring=script))
+
+    def client(self, script, data, **options):
+        """The command that `init` wires."""
         install = this_install()
         done = self.run([install.python, *install.arguments(script)], data, **options)
         assert (done.returncode, done.stderr) == (0, b"")
         return done.stdout.decode()
+
+    def use_the_client(self):
+        """From here on, each event goes through the wired command."""
+        self.raw_hook = self.client
+
+    def start_daemon(self):
+        with mock.patch.dict(os.environ, self.variables(), clear=True):
+            control.start()
+            return control.running_pid()
 
     def payload(self, event, **fields):
         defaults = {"hook_event_name": event, "session_id": "s1", "cwd": str(self.project)}
@@ -144,13 +175,30 @@ class World:
         path = self.state / "recall-log.jsonl"
         return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
+    def command(self, *arguments, **options):
+        """`recall`, in a process of its own."""
+        return self.run([sys.executable, "-m", "recall", *arguments], **options)
+
+    def invoke(self, *arguments, data=b"", cwd=None, **changes):
+        assert threading.current_thread() is threading.main_thread(), "click's runner swaps the streams; use `command`"
+        with mock.patch.dict(os.environ, self.variables(**changes), clear=True), chdir(cwd or self.project):
+            return CliRunner().invoke(
+                cli, list(map(str, arguments)), data, catch_exceptions=False, obj=Context(), prog_name="recall"
+            )
+
     def cli(self, *arguments, status=0, **options):
         """Everything that the command printed."""
-        done = self.run([sys.executable, "-m", "recall", *arguments], **options)
-        output = (done.stdout + done.stderr).decode()
-        assert done.returncode == status, output
-        assert "Traceback" not in output
-        return output
+        done = self.invoke(*arguments, **options)
+        assert done.exit_code == status, done.output
+        return done.stdout + done.stderr
 
     def cli_json(self, *arguments, **options):
-        return json.loads(self.run([sys.executable, "-m", "recall", *arguments, "--json"], **options).stdout)
+        return json.loads(self.invoke(*arguments, "--json", **options).stdout)
+
+
+def wait_until(check, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.02)
+    return result

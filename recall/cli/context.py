@@ -2,8 +2,8 @@
 
 import os
 
-from recall.hosts import find_project
-from recall.project import CURATED_INDEX, Project
+from recall.homes import find_project
+from recall.project.layout import CURATED_INDEX, Project
 
 _CLONE_FILES = ("build_index.py", "recall/hook.py", f"index/{CURATED_INDEX}")
 

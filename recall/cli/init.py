@@ -7,11 +7,13 @@ import click
 
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, say
-from recall.hosts import DEFAULT, FOLDERS, find_project, host_named
+from recall.daemon import control
+from recall.homes import find_project
+from recall.hosts.registry import DEFAULT, FOLDERS, host_named
 from recall.hosts.wiring import Change, Options, entry, wiring_of
-from recall.project import Project
 from recall.project.files import one_line, shown_path
 from recall.project.git import checkout_around
+from recall.project.layout import Project
 from recall.setup import install as setup
 from recall.setup.local_store import check_local_store, keep_memories_locally
 from recall.setup.packs import available_packs
@@ -104,6 +106,7 @@ def uninstall(context: Context, user: bool, hosts: tuple[str, ...], as_json: boo
     """Take the hooks and the MCP server out of the agents' settings. Rules and memories stay."""
     project = find_project(context.root)
     changes = setup.uninstall(project, user=user, hosts=hosts)
+    control.stop()
     outcomes = [wiring_of(name).unregister(project, user) for name in hosts or FOLDERS]
     changes += [change for outcome in outcomes for change in outcome.changes]
     trouble = "; ".join(outcome.trouble for outcome in outcomes if outcome.trouble)
@@ -129,10 +132,9 @@ def _warnings(host: str, project: Project, user: bool) -> list[str]:
 
 
 def _say_what_was_found(survey: Survey) -> None:
-    statements = f"{counted(survey.statements or 0, 'standing rule')} in your instruction files and logs"
+    statements = f"{counted(survey.statements, 'standing rule')} in your instruction files and logs"
     found = {
         f"{statements}, {survey.open_statements} with no rule yet": survey.statements,
-        "long instruction files or logs, which are being read in the background": survey.statements is None,
         f"{counted(survey.lessons, 'lesson')} there that can fire as written": survey.lessons,
         counted(survey.sessions, "past session"): survey.sessions,
         counted(survey.hookify_rules, "hookify rule"): survey.hookify_rules,

@@ -10,17 +10,17 @@ from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, print_table, progress, say
 from recall.cli.overhead import overhead
 from recall.cli.rules.cells import LIMITS, cell_options, given
-from recall.hosts import DEFAULT
-from recall.hosts.transcripts import Reader, find_transcripts
+from recall.hosts.registry import DEFAULT
+from recall.hosts.transcripts.finding import find_transcripts
 from recall.hosts.transcripts.formats import formats
-from recall.matching.rule import Rule
-from recall.matching.trigger import Trigger
+from recall.hosts.transcripts.reader import Reader
 from recall.measuring.backtest import EXAMPLES, Backtest, RuleResult
-from recall.measuring.outcomes import settle
+from recall.measuring.outcomes.settling import settle
 from recall.measuring.stats import RuleStats, Stats, read_stats, shown_in
 from recall.measuring.two_cores import backtest_files
+from recall.model.rule import Rule
 from recall.problems import Problem, RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.editing import programs_of
 from recall.sources.gate import usable_rule
 from recall.sources.trigger_guess import with_guessed_on
@@ -107,7 +107,7 @@ def _print_backtest(found: Backtest, results: list[RuleResult], lists_silent: bo
 def _describe(result: RuleResult, found: Backtest) -> None:
     rule, calls = result.rule, result.outcomes.total()
     say("")
-    say(f"{rule.id}  `{rule.pattern}` ({', '.join(filter(None, [f'on={rule.on}', Trigger.of(rule).limits()]))})")
+    say(f"{rule.id}  `{rule.pattern}` ({', '.join(filter(None, [f'on={rule.on}', rule.limits()]))})")
     if not result.firings:
         say("  would never have fired")
         return

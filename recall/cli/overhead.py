@@ -4,7 +4,7 @@ import json
 import os
 
 from recall.hosts.wiring import all_wirings
-from recall.project import Project
+from recall.project.layout import Project
 from recall.setup.skills import shipped_files
 from recall.setup.wiring_checks import wired_hosts
 from recall.sources.front_matter import split_front_matter
@@ -12,7 +12,7 @@ from recall.sources.front_matter import split_front_matter
 
 def overhead(project: Project) -> dict[str, int]:
     """In characters."""
-    from recall.server.tools import TOOLS
+    from recall.mcp.tools.table import TOOLS
 
     folders = {wiring.skills_folder(project, user) for wiring in all_wirings() for user in (False, True)}
     wired = wired_hosts(project)

@@ -10,14 +10,14 @@ from recall import learning
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, print_table, progress, say
 from recall.cli.rules.cells import cell_options, given, warn_about
-from recall.learning import Accepted, Proposal
-from recall.learning.proposal import DRAFT, WAITING, Evidence
-from recall.learning.review import Acceptance, accept_in_full
-from recall.matching.rule import PAUSE
-from recall.matching.trigger import Trigger
+from recall.learning.mining import Learned, forget
+from recall.learning.proposal import DRAFT, WAITING, Evidence, Proposal
+from recall.learning.review import EDITABLE, Acceptance, Accepted, accept_in_full, reopen
+from recall.model.rule import Mode
+from recall.model.trigger import Trigger
 from recall.problems import Problem, RecallError
-from recall.project import Project
 from recall.project.files import MEGABYTE, one_line
+from recall.project.layout import Project
 from recall.sources.rules import source_file
 
 
@@ -42,14 +42,14 @@ def learn(context: Context, paths: tuple[str, ...], forget: bool, as_json: bool)
 def _forget(context: Context, paths: tuple[str, ...], as_json: bool) -> None:
     if paths:
         raise click.UsageError("--forget drops all of this project's evidence, and takes no PATH")
-    learning.forget(context.project())
+    forget(context.project())
     if as_json:
         print_json({"proposals": []})
     else:
         say("Forgot the evidence and the waiting proposals. What you accepted or rejected stays so.")
 
 
-def _print_learned(learned: learning.Learned) -> None:
+def _print_learned(learned: Learned) -> None:
     if learned.transcripts:
         amount = f"{max(learned.bytes_read / MEGABYTE, 0.1):.1f} MB" if learned.bytes_read else "nothing"
         say(f"Read {amount} new in {counted(learned.transcripts, 'transcript')}.")
@@ -69,7 +69,7 @@ def _print_learned(learned: learning.Learned) -> None:
 @click.option("--accept", "to_accept", multiple=True, metavar="ID", help="Make it a rule. May be repeated.")
 @click.option("--reject", "to_reject", multiple=True, metavar="ID", help="Never propose it again. May be repeated.")
 @click.option("--reopen", "to_reopen", multiple=True, metavar="ID", help="Undo a rejection. May be repeated.")
-@cell_options(*learning.EDITABLE)
+@cell_options(*EDITABLE)
 @click.option("--user", is_flag=True, help="Accept into your user home, for every project.")
 @click.option("--list", "only_list", is_flag=True, help="List what waits, even on a terminal.")
 @click.option("--all", "with_decided", is_flag=True, help="List accepted and rejected proposals too.")
@@ -139,7 +139,7 @@ def _decide(
         if not as_json:
             say(f"Rejected {id}. It will not be proposed again.")
     for id in chosen["reopen"]:
-        done.setdefault("reopened", []).append(learning.reopen(project, id).to_json())
+        done.setdefault("reopened", []).append(reopen(project, id).to_json())
         if not as_json:
             say(f"Reopened {id}. It is waiting again.")
     if as_json:
@@ -195,8 +195,8 @@ def _key(question: str) -> str:
 def _ask_for_edits(proposal: Proposal, earlier: dict[str, str]) -> dict[str, str]:
     say(f"Enter keeps a value, and {_CLEARS} clears it. The result is accepted.")
     edits = {}
-    cells = proposal.rows[0] if proposal.rows else {**proposal.trigger._asdict(), "rule": proposal.rule}
-    for name in learning.EDITABLE if proposal.rows else ("pattern", "on", "unless", "rule"):
+    cells = proposal.rows[0] if proposal.rows else {**proposal.trigger.cells(), "rule": proposal.rule}
+    for name in EDITABLE if proposal.rows else ("pattern", "on", "unless", "rule"):
         answer = click.prompt(name, default=one_line(earlier.get(name, cells[name])))
         edits[name] = "" if answer == _CLEARS else answer
     return edits
@@ -231,7 +231,7 @@ def _cells_of_learned(it: Proposal) -> list[object]:
 
 def _in_words(cells: dict[str, str]) -> str:
     trigger = Trigger.from_json(cells)
-    parts = [f"{trigger.on}: {trigger.pattern}", trigger.limits(), "pauses" if cells.get("mode") == PAUSE else ""]
+    parts = [f"{trigger.on}: {trigger.pattern}", trigger.limits(), "pauses" if cells.get("mode") == Mode.PAUSE else ""]
     return ", ".join(filter(None, parts))
 
 
@@ -257,7 +257,7 @@ def print_proposal(proposal: Proposal) -> None:
         _print_draft(proposal)
         return
     say(f"{proposal.id}: {proposal.origin}, from {counted(proposal.sessions, 'session')}, {proposal.status}")
-    _field("trigger", _in_words(proposal.trigger._asdict()) if proposal.pattern else _NO_TRIGGER)
+    _field("trigger", _in_words(proposal.trigger.cells()) if proposal.pattern else _NO_TRIGGER)
     _field("lesson", proposal.rule)
     if test := proposal.backtest:
         results = f"{test.failed} failed, {test.worked} worked"

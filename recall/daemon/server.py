@@ -11,17 +11,16 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from recall import environment
-from recall.events import respond
-from recall.hook import HEARTBEAT, SILENCE_SECONDS, daemon_address
-from recall.matching.index_file import describe
-from recall.project import PACKAGE
+from recall.events.respond import SWITCH_SECONDS, DeclinedError, respond
+from recall.hook import HEARTBEAT, REPLY_MARK, SILENCE_SECONDS, daemon_address
+from recall.model.request import Request
+from recall.project.layout import PACKAGE
+from recall.project.stamps import stamp_of
 
 IDLE_SECONDS = 600
 STUCK_SECONDS = 120
 _HEARTBEAT_SECONDS = SILENCE_SECONDS / 4
 _CHECK_SECONDS = 1
-# A call gives up the interpreter's lock at each file that it touches, and a busy thread then keeps it for this long.
-SWITCH_SECONDS = 0.0001
 
 
 def serve() -> None:
@@ -30,15 +29,35 @@ def serve() -> None:
     Daemon(os.path.abspath(folder), name).serve_forever(_HEARTBEAT_SECONDS)
 
 
+class Client:
+    """One hook that waits for its reply."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.since = time.monotonic()
+        self._connection, self._sending = connection, threading.Lock()
+
+    def send(self, data: bytes) -> None:
+        try:
+            with self._sending:
+                self._connection.sendall(data)
+        except OSError as error:
+            raise DeclinedError from error  # It has given up, and answers the event itself.
+
+    def reassure(self) -> None:
+        """It never waits, and never cuts into another message."""
+        if self._sending.acquire(blocking=False):
+            with suppress(OSError):
+                self._connection.send(HEARTBEAT, socket.MSG_DONTWAIT)
+            self._sending.release()
+
+
 class Daemon(socketserver.ThreadingUnixStreamServer):
     daemon_threads = True
     request_queue_size = socket.SOMAXCONN
 
     def __init__(self, folder: str, name: str) -> None:
         self._path = os.path.join(folder, name)
-        self._waiting: dict[socket.socket, float] = {}
-        """The clients that have no reply yet, and since when."""
-        self._waiting_lock = threading.Lock()
+        self._waiting: set[Client] = set()
         self._last_call = self._last_heartbeat = self._last_check = time.monotonic()
         self._code = _state_of_code()
         os.chdir(folder)
@@ -52,40 +71,34 @@ class Daemon(socketserver.ThreadingUnixStreamServer):
         os.chdir("/")
 
     def finish_request(self, request: Any, client_address: object) -> None:
-        connection: socket.socket = request
-        with suppress(OSError, EOFError):  # The client has gone, or only looked whether we are here.
-            with connection.makefile("rb") as stream:
+        client = Client(request)
+        with suppress(OSError, EOFError, DeclinedError):  # A client may also just look whether we are here.
+            with request.makefile("rb") as stream:
                 fields, variables, folder = marshal.loads(stream.read())
-            connection.sendall(HEARTBEAT)
-            with self._waiting_lock:
-                self._last_call = self._waiting[connection] = time.monotonic()
+            client.send(HEARTBEAT)
+            self._waiting.add(client)
             try:
                 decoded = {os.fsdecode(name): os.fsdecode(value) for name, value in variables.items()}
                 with environment.on_behalf_of(decoded, folder):
-                    reply = respond(
-                        fields["hook"], fields["payload"], fields["clone"], is_resident=True, wiring=fields["wiring"]
-                    )
+                    reply = respond(Request(**fields), announce=client.send)
             finally:
-                with self._waiting_lock:
-                    del self._waiting[connection]
-            connection.sendall(marshal.dumps(reply))
+                self._waiting.remove(client)
+            self._last_call = time.monotonic()
+            client.send(REPLY_MARK + reply.encode(errors="replace") + REPLY_MARK)
 
     def service_actions(self) -> None:
         now = time.monotonic()
         if now - self._last_heartbeat >= _HEARTBEAT_SECONDS:
             self._last_heartbeat = now
-            with self._waiting_lock:
-                for connection in self._waiting:
-                    with suppress(OSError):
-                        connection.send(HEARTBEAT, socket.MSG_DONTWAIT)
+            for client in self._waiting.copy():
+                client.reassure()
         if now - self._last_check >= _CHECK_SECONDS:
             self._last_check = now
             if self._should_leave(now):
                 self._leave()
 
     def _should_leave(self, now: float) -> bool:
-        with self._waiting_lock:
-            is_stuck = now - min(self._waiting.values(), default=now) > STUCK_SECONDS
+        is_stuck = any(now - client.since > STUCK_SECONDS for client in self._waiting.copy())
         is_idle = now - self._last_call > IDLE_SECONDS
         return is_stuck or is_idle or not self._has_its_socket() or _state_of_code() != self._code
 
@@ -104,4 +117,4 @@ class Daemon(socketserver.ThreadingUnixStreamServer):
 
 def _state_of_code() -> list[str]:
     paths = (os.path.join(folder, name) for folder, _, names in os.walk(PACKAGE) for name in names)
-    return [describe(path) for path in paths if "__pycache__" not in path]
+    return [stamp_of(path) for path in paths if "__pycache__" not in path]

@@ -1,55 +1,43 @@
 """The end of a context, at a compaction or with the session: the time to learn from it and to tidy."""
 
-import os
+from functools import partial
 
+from recall.engine import wording
 from recall.events.session_start import restart_context
-from recall.hosts.base import COMPACTION, SESSION_END, Event, Reply
-from recall.project import Project, switches
-from recall.session import cleanup, wording
-from recall.session.faults import recorded
-from recall.session.indexes import current_index
-from recall.session.ledger import Ledger
+from recall.hosts.registry import host_named
+from recall.learning.mining import mine_transcript
+from recall.measuring.outcomes.settling import settle
+from recall.memory import tiers
+from recall.memory.handle import open_memory
+from recall.model.event import Event, EventKind
+from recall.model.reply import Effect, Reply
+from recall.project.layout import Project
+from recall.session import cleanup
+from recall.session.record import SessionRecord
+from recall.session.snapshot import Snapshot
 
 # Together within the hooks' timeout of 15 s. Someone waits for a compaction, and nobody for the end of a session.
 _SECONDS_A_STEP = 2
-_SECONDS_TO_MINE = {COMPACTION: 3, SESSION_END: 8}
+_SECONDS_TO_MINE = {EventKind.COMPACTION: 3, EventKind.SESSION_END: 8}
 
 
-def handle(project: Project, payload: Event) -> Reply:
-    if payload.kind == SESSION_END:
+def handle(project: Project, snapshot: Snapshot | None, event: Event, record: SessionRecord) -> Reply:
+    if event.kind == EventKind.SESSION_END:
         cleanup.remove_old_state(project.state)
-    if switches.off_files(project) or not (index := current_index(project)[0]).enabled:
+    if not snapshot:
         return Reply()
-    if payload.ends_context:
-        restart_context(project, payload, index, "compact")
-    _settle_outcomes(project, payload)
-    if payload.transcript_path and index.manifest()["learn"]:
-        _mine(project, payload)
-    if payload.kind == COMPACTION:
-        return Reply(for_summary=wording.for_the_summariser(index.rules_of(Ledger(project.state, payload).fired)))
-    files = index.manifest()["files"]
-    if files["cards"] == files["records"] and os.path.exists(files["cards"]):
-        _sink_unused_cards(project, payload)
-    return Reply()
+    record.afterwards.append(partial(settle, project, event.transcript_path, _SECONDS_A_STEP))
+    if event.transcript_path and snapshot.config.learn:
+        record.afterwards.append(partial(mine_transcript, project, event.transcript_path, _SECONDS_TO_MINE[event.kind]))
+    if event.kind == EventKind.SESSION_END:
+        if snapshot.has_store and not snapshot.has_team_store:
+            record.afterwards.append(partial(_sink_unused_cards, project))
+        return Reply()
+    if not host_named(event.host).restarts_after_compaction:
+        restart_context(project, snapshot, event, record, "compact")
+    return Reply(wording.for_the_summariser(snapshot.index.rules_of(record.shown.fired)), Effect.SUMMARISE)
 
 
-def _settle_outcomes(project: Project, payload: Event) -> None:
-    with recorded(project.state, payload.kind):
-        from recall.measuring.outcomes import settle
-
-        settle(project, payload.transcript_path, _SECONDS_A_STEP)
-
-
-def _mine(project: Project, payload: Event) -> None:
-    with recorded(project.state, payload.kind):
-        from recall.learning import mine_transcript
-
-        mine_transcript(project, payload.transcript_path, _SECONDS_TO_MINE[payload.kind])
-
-
-def _sink_unused_cards(project: Project, payload: Event) -> None:
-    with recorded(project.state, payload.kind):
-        from recall.memory import open_memory, tiers
-
-        with open_memory(project, wait=_SECONDS_A_STEP) as memory:
-            tiers.sink_unused(memory)
+def _sink_unused_cards(project: Project) -> None:
+    with open_memory(project, wait=_SECONDS_A_STEP) as memory:
+        tiers.sink_unused(memory)

@@ -7,11 +7,11 @@ import sys
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from recall.project import PACKAGE
+from recall.project.layout import PACKAGE
 
-LIBRARIES = ("ahocorasick", "chardet", "yaml", "markdown_it", "mdurl", "orjson")
-# RE2 has no wheel for some platforms, and psycopg refreshes the copy of a team's store.
-_OPTIONAL_LIBRARIES = ("re2", "psycopg", "psycopg_binary", "typing_extensions")
+LIBRARIES = ("ahocorasick", "chardet", "filelock", "markdown_it", "mdurl", "orjson", "pathspec", "re2", "yaml")
+# These refresh the copy of a team's store.
+_OPTIONAL_LIBRARIES = ("psycopg", "psycopg_binary", "typing_extensions")
 MARK = "from recall.hook import"
 # A missing script would make Python exit 2, which a host reads as a denial of every call. This exits 0 regardless.
 _BOOT = "import sys\ntry:\n sys.path+=sys.argv[2:]\n {mark} {entry}\n {entry}(sys.argv[1])\nfinally:\n sys.exit(0)"

@@ -15,7 +15,6 @@ _MESSAGES = (
     "<task-notification", "<teammate-message", "<cross-session-message", "<agent-message", "<channel ", "<tick>",
     "<system-notif", "<system_notif", "<subagent_notif", "<local-command-", "<hook_prompt", "[SYSTEM NOTIFICATION",
 )  # fmt: skip
-_MOST_PATHS = 50
 
 
 def typed_words(prompt: str) -> str:
@@ -30,16 +29,6 @@ def without_asides(text: str) -> str:
         first, *rest = text.split(f"<{start}")
         text = first + "".join(_after_the_block(start, part) for part in rest)
     return text
-
-
-def mentioned_paths(text: str) -> list[str]:
-    """The files that `@src/a.py#L10` and `@"my notes.md"` put before the model."""
-    paths = []
-    for before, after in zip(text.split("@"), text.split("@")[1:], strict=False):
-        if after.strip() and not after[0].isspace() and (before[-1:].isspace() or before[-1:] in "([`"):
-            word = after[1:].partition('"')[0] if after[0] == '"' else after.split(maxsplit=1)[0]
-            paths.append(word.partition("#L")[0].rstrip(".,;:!?)]`"))
-    return [path for path in paths[:_MOST_PATHS] if path]
 
 
 def _after_the_block(start: str, part: str) -> str:

@@ -2,28 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from recall.hosts import base
-from recall.hosts.base import INTENT_TOOLS, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from recall.engine.conditions.clause import Clause
+from recall.engine.conditions.parser import CLAUSES, events_of
+from recall.engine.globs import expand_braces, name_matches
+from recall.engine.regex_syntax import required_literals
+from recall.engine.regexes import Regex
+from recall.engine.triggers.table import TRIGGERS
 from recall.hosts.settings import WiredHook
 from recall.hosts.wiring import HOOKS
-from recall.matching.conditions import Clause, events_of
-from recall.matching.globs import expand_braces, name_matches
-from recall.matching.regex_syntax import required_literals
-from recall.matching.regexes import Regex
-from recall.matching.rule import Rule
+from recall.model.event import EventKind
+from recall.model.rule import Rule
+from recall.model.tools import BASH, INTENT_TOOLS, MCP_PREFIX, READING_TOOLS, SKILL
 from recall.problems import Problem
 
 Matchers = tuple[tuple[str, str], ...]
-_TOOLS_BY_WORD = {
-    **dict.fromkeys(("any", "keywords"), INTENT_TOOLS),
-    **dict.fromkeys(("command", "ran", "passed"), SHELL_TOOLS),
-    **dict.fromkeys(("path", "content", "edited", "created"), WRITING_TOOLS),
-    "read": READING_TOOLS,
-}
-_KINDS_BY_WORD = {"prompt": (base.PROMPT,), "said": (base.PROMPT,), "error": base.CALL_ENDS, "stop": (base.STOP,)}
 _NAMED = 3
 _UNREACHED = "the wiring cannot reach this rule: no hook runs for {what}, which {pattern!r} needs. Run `recall init`"
 
@@ -74,7 +69,7 @@ def named_tools(rules: Iterable[Rule]) -> list[str]:
             globs += _named_by_regex(rule.pattern) if rule.is_regex else expand_braces(rule.pattern)
         globs += [glob for event in events_of(rule) for name in _tools_named(event) for glob in expand_braces(name)]
     usual = (*INTENT_TOOLS, *READING_TOOLS)
-    return sorted({glob for glob in globs if glob not in usual and not glob.startswith(base.MCP_PREFIX)})
+    return sorted({glob for glob in globs if glob not in usual and not glob.startswith(MCP_PREFIX)})
 
 
 def matcher_for(tools: Sequence[str]) -> str:
@@ -96,10 +91,10 @@ def matcher_admits(matcher: str, tool: str) -> bool:
 
 def _missing(rule: Rule, matchers: Matchers) -> Iterator[str]:
     for trigger in rule.triggers:
-        if trigger != "tool" and not _is_wired(trigger, base.BEFORE_CALL, matchers):
+        if trigger != "tool" and not _is_wired(trigger, EventKind.BEFORE_CALL, matchers):
             yield f"on={trigger}"
         elif trigger == "tool" and not _admits_any(
-            (_tools_found if rule.is_regex else _tools_like)(rule.pattern), base.BEFORE_CALL, matchers
+            (_tools_found if rule.is_regex else _tools_like)(rule.pattern), EventKind.BEFORE_CALL, matchers
         ):
             yield f"the tool {rule.pattern}"
     for event in events_of(rule):
@@ -109,11 +104,11 @@ def _missing(rule: Rule, matchers: Matchers) -> Iterator[str]:
 
 def _is_seen(event: Clause, matchers: Matchers) -> bool:
     if event.word not in ("used", "failed"):
-        return _is_wired(event.word, base.AFTER_CALL, matchers)
+        return _is_wired(CLAUSES[event.word].triggers[0], EventKind.AFTER_CALL, matchers)
     tools = [_tools_like(name) for name in _tools_named(event)]
     if len(tools) < len(event.choices):
-        tools.append([base.SKILL if event.word == "used" else base.BASH])
-    return all(_admits_any(names, base.AFTER_CALL, matchers) for names in tools)
+        tools.append([SKILL if event.word == "used" else BASH])
+    return all(_admits_any(names, EventKind.AFTER_CALL, matchers) for names in tools)
 
 
 def _tools_named(event: Clause) -> list[str]:
@@ -123,11 +118,11 @@ def _tools_named(event: Clause) -> list[str]:
     return list(filter(is_like_a_tool, names))
 
 
-@cache
-def _is_wired(word: str, kind: str, matchers: Matchers) -> bool:
-    if word in _KINDS_BY_WORD:
-        return any(wired in _KINDS_BY_WORD[word] for wired, _ in matchers)
-    return _admits_any(_TOOLS_BY_WORD[word], kind, matchers)
+@lru_cache(256)
+def _is_wired(trigger: str, call_kind: str, matchers: Matchers) -> bool:
+    if tools := TRIGGERS[trigger].tools:
+        return _admits_any(tools, call_kind, matchers)
+    return any(wired in TRIGGERS[trigger].events for wired, _ in matchers)
 
 
 def _admits_any(tools: Sequence[str], kind: str, matchers: Matchers) -> bool:

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from recall.hosts.launch import MARK, words_of
 from recall.problems import RecallError
 from recall.project.files import MEGABYTE, TextFile, read_text, write_atomically
+from recall.text.json_data import JsonObject
 
-JsonObject = dict[str, Any]
 MAX_BYTES = 8 * MEGABYTE
 RESIDENT_TOOL = "recall_hook"
 BACKUP_SUFFIX = ".recall-backup"

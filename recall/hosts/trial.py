@@ -1,7 +1,6 @@
 """A made-up call against a made-up rule, to see whether a hook or the server really answers."""
 
 import json
-import os
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -9,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recall import environment
-from recall.hosts import all_hosts
-from recall.matching.index_file import STORE_URL_VARIABLE
+from recall.hosts.registry import all_hosts
+from recall.project.layout import STORE_URL_VARIABLE
 
 LESSON = "It answers."
 _WAIT_SECONDS = 30

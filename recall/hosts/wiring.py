@@ -8,15 +8,18 @@ from importlib import import_module
 from typing import NamedTuple
 
 from recall import environment
-from recall.hosts import FOLDERS, base, host_named
 from recall.hosts.launch import is_our_server, server_command, this_install
-from recall.hosts.settings import HostFile, JsonObject, Settings, WiredHook
+from recall.hosts.registry import FOLDERS, host_named
+from recall.hosts.settings import HostFile, Settings, WiredHook
+from recall.model.event import EventKind
+from recall.model.tools import BASH, INTENT_TOOLS, MCP_PREFIX, READING_TOOLS, SERVER
 from recall.problems import Finding, RecallError
-from recall.project import Project
+from recall.project.layout import Project
+from recall.text.json_data import JsonObject
 
 
 class Hook(NamedTuple):
-    event: str
+    event: EventKind
     script: str
     timeout: int
     tools: tuple[str, ...] = ()
@@ -24,18 +27,18 @@ class Hook(NamedTuple):
     in_background: bool = False
 
 
-_TOOLS = (*base.INTENT_TOOLS, *base.READING_TOOLS, f"{base.MCP_PREFIX}*")
+_TOOLS = (*INTENT_TOOLS, *READING_TOOLS, f"{MCP_PREFIX}*")
 HOOKS = (
-    Hook(base.BEFORE_CALL, "pre_tool_use", 5, _TOOLS),
-    Hook(base.AFTER_CALL, "post_tool_use", 5, _TOOLS),
-    Hook(base.FAILED_CALL, "post_tool_use", 5),
-    Hook(base.PROMPT, "user_prompt_submit", 5),
-    Hook(base.STOP, "stop", 5),
-    Hook(base.SUBAGENT_STOP, "stop", 5),
-    Hook(base.SESSION_START, "session_start", 15),
-    Hook(base.SUBAGENT_START, "session_start", 5),
-    Hook(base.COMPACTION, "pre_compact", 15),
-    Hook(base.SESSION_END, "session_end", 15, in_background=True),
+    Hook(EventKind.BEFORE_CALL, "pre_tool_use", 5, _TOOLS),
+    Hook(EventKind.AFTER_CALL, "post_tool_use", 5, _TOOLS),
+    Hook(EventKind.FAILED_CALL, "post_tool_use", 5),
+    Hook(EventKind.PROMPT, "user_prompt_submit", 5),
+    Hook(EventKind.STOP, "stop", 5),
+    Hook(EventKind.SUBAGENT_STOP, "stop", 5),
+    Hook(EventKind.SESSION_START, "session_start", 15),
+    Hook(EventKind.SUBAGENT_START, "session_start", 5),
+    Hook(EventKind.COMPACTION, "pre_compact", 15),
+    Hook(EventKind.SESSION_END, "session_end", 15, in_background=True),
 )
 
 
@@ -73,7 +76,7 @@ class Wiring:
     """Globs from `config_folder`."""
     lacks: tuple[str, ...] = ()
     """The kinds of event that the host does not send, or that we do not want from it."""
-    trial_call: JsonObject = {"tool_name": base.BASH, "tool_input": {"command": "trial --call"}}  # noqa: RUF012
+    trial_call: JsonObject = {"tool_name": BASH, "tool_input": {"command": "trial --call"}}  # noqa: RUF012
 
     def __init__(self, name: str) -> None:
         self.host = host_named(name)
@@ -115,7 +118,7 @@ class Wiring:
     def hooks(self) -> list[Hook]:
         return [hook for hook in HOOKS if hook.event not in self.lacks]
 
-    def event_name(self, kind: str) -> str:
+    def event_name(self, kind: EventKind) -> str:
         return self.host.kind_names.get(kind, kind)
 
     def entry(self, hook: Hook, options: Options) -> JsonObject:
@@ -170,15 +173,15 @@ class Wiring:
 def put_server(settings: Settings, table: str, entry: JsonObject | None) -> None:
     """Add our server to a JSON file, or take it out. Another server under our name is left alone."""
     servers = settings.data.get(table)
-    present = servers.get(base.SERVER) if isinstance(servers, dict) else None
+    present = servers.get(SERVER) if isinstance(servers, dict) else None
     if isinstance(present, dict):
         command = present.get("command", "")
         words = command if isinstance(command, list) else [command, *present.get("args", ())]
         if not is_our_server(list(map(str, words))):
             if entry:
-                raise RecallError(f"another MCP server is named {base.SERVER} in {settings.path}; rename it first")
+                raise RecallError(f"another MCP server is named {SERVER} in {settings.path}; rename it first")
             return
-    settings.put_server(table, base.SERVER, entry)
+    settings.put_server(table, SERVER, entry)
 
 
 def server_entry() -> JsonObject:
@@ -188,7 +191,7 @@ def server_entry() -> JsonObject:
 
 def entry() -> JsonObject:
     """Our server, in the form that most MCP hosts read."""
-    return {"mcpServers": {base.SERVER: {"type": "stdio", **server_entry()}}}
+    return {"mcpServers": {SERVER: {"type": "stdio", **server_entry()}}}
 
 
 @cache

@@ -4,21 +4,7 @@ transcripts --gathering--> archive --mistakes, remarks--> waiting --> review
 statements --adopting--> an agent's drafts --proposing--> review
 """
 
-from recall.learning.mining import Learned, forget, learn, mine_transcript
-from recall.learning.proposal import Proposal
-from recall.learning.review import EDITABLE, Accepted, accept, get_proposal, list_proposals, reject, reopen
+from recall.learning.mining import learn
+from recall.learning.review import accept, get_proposal, list_proposals, reject
 
-__all__ = [
-    "EDITABLE",
-    "Accepted",
-    "Learned",
-    "Proposal",
-    "accept",
-    "forget",
-    "get_proposal",
-    "learn",
-    "list_proposals",
-    "mine_transcript",
-    "reject",
-    "reopen",
-]
+__all__ = ["accept", "get_proposal", "learn", "list_proposals", "reject"]

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from recall.learning.proposal import REJECTED, WAITING
 from recall.learning.review import drafts_in
-from recall.memory import open_records
+from recall.memory.record_store import open_records
 from recall.problems import Problem
-from recall.project import Project
 from recall.project.config import load_config
+from recall.project.layout import Project
 from recall.rules.adopted import loose_rows, read_sources, tie_of
-from recall.sources import PlacedRule
 from recall.sources.flaws import Finding
+from recall.sources.rules import PlacedRule
 from recall.sources.tsv import reader
 
 OPEN, PROPOSED, COVERED, SKIPPED = STATES = ("open", "proposed", "covered", "skipped")
@@ -49,8 +49,8 @@ def adoption_of(project: Project) -> Adoption:
     rule_ids = defaultdict(list)
     for placed in rows:
         rule_ids[tie_of(placed.rule.source)[1]].append(placed.rule.id)
-    with open_records(project) as notebook:
-        drafts, skips = drafts_in(notebook), notebook.all(SKIPS)
+    with open_records(project) as records:
+        drafts, skips = drafts_in(records), records.all(SKIPS)
     waiting = {draft.statement for draft in drafts if draft.status == WAITING}
     reasons = {draft.statement: f"the draft {draft.id} was rejected" for draft in drafts if draft.status == REJECTED}
     reasons |= {skip["statement"]: skip["reason"] for skip in skips}

@@ -7,7 +7,7 @@ from typing import Any
 
 from recall.learning.evidence import Attempt, Remark, Run, SessionEvidence
 from recall.learning.mistakes.failures import CALLS_TO_A_FIX, may_teach
-from recall.memory import RecordStore
+from recall.memory.record_store import RecordStore
 
 KIND = "evidence"
 MAX_CHARACTERS = 6_000_000
@@ -32,9 +32,9 @@ def collect(found: Iterable[Run | Remark | Attempt]) -> SessionEvidence:
     return history
 
 
-def add(notebook: RecordStore, new: SessionEvidence) -> None:
+def add(records: RecordStore, new: SessionEvidence) -> None:
     """Call it inside a transaction."""
-    old = load(notebook)
+    old = load(records)
     known = old.keys()
     runs = old.runs + [run for run in new.runs if run.key not in known]
     remarks = old.remarks + [remark for remark in new.remarks if remark.key not in known]
@@ -42,15 +42,15 @@ def add(notebook: RecordStore, new: SessionEvidence) -> None:
     history = _bounded(SessionEvidence(runs, remarks, attempts))
     before, after = _by_session(old), _by_session(history)
     for session in before.keys() - after.keys():
-        notebook.remove(KIND, session)
+        records.remove(KIND, session)
     for session, own in after.items():
         if own != before.get(session):
-            notebook.put(KIND, session, _record(session, own))
+            records.put(KIND, session, _record(session, own))
 
 
-def load(notebook: RecordStore) -> SessionEvidence:
+def load(records: RecordStore) -> SessionEvidence:
     sessions = sorted(
-        map(_from_record, notebook.all(KIND)), key=lambda own: (own.runs or own.remarks or own.attempts)[0].time
+        map(_from_record, records.all(KIND)), key=lambda own: (own.runs or own.remarks or own.attempts)[0].time
     )
     return SessionEvidence(
         [run for own in sessions for run in own.runs],
@@ -59,9 +59,9 @@ def load(notebook: RecordStore) -> SessionEvidence:
     )
 
 
-def clear(notebook: RecordStore) -> None:
-    for record in notebook.all(KIND):
-        notebook.remove(KIND, record["session"])
+def clear(records: RecordStore) -> None:
+    for record in records.all(KIND):
+        records.remove(KIND, record["session"])
 
 
 def _record(session: str, own: SessionEvidence) -> dict[str, Any]:

@@ -3,8 +3,6 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from recall import serve_moved_names
-
 
 class Result(StrEnum):
     WORKED = "worked"
@@ -73,6 +71,3 @@ class SessionEvidence(NamedTuple):
 
     def keys(self) -> set[str]:
         return {item.key for items in (self.runs, self.remarks, self.attempts) for item in items}
-
-
-serve_moved_names(__name__)

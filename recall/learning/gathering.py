@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from recall.hosts.base import MCP_PREFIX, POWERSHELL, WRITE, WRITING_TOOLS
-from recall.hosts.transcripts import Call, Outcome, Prompt, Step
+from recall.engine.action import intent_of
+from recall.engine.shell.programs import programs_with
+from recall.hosts.transcripts.steps import Call, Outcome, Prompt, Step
 from recall.learning.complaints import Trouble, read_complaint, shell_error
 from recall.learning.evidence import Attempt, Remark, Result, Run
 from recall.learning.remarks.instructions import reason_for_rejecting, standing_instructions
-from recall.project import Project
+from recall.model.tools import MCP_PREFIX, POWERSHELL, WRITE, WRITING_TOOLS
+from recall.project.layout import Project
 from recall.project.paths import relative_path
-from recall.project.state import digest
+from recall.text.digest import digest
 from recall.text.secrets import redact, redact_mined
 
 MAX_COMMAND = 2000
@@ -114,7 +116,11 @@ def _file_of(call: Call, project: Project) -> str:
     event = call.before()
     if event.file:
         return relative_path(project, event.file, call.cwd) or os.path.basename(event.file)
-    return next((part.file for part in event.action(project).parts), "") if call.tool in WRITING_TOOLS else ""
+    return (
+        next((part.file for part in intent_of(event, project, programs_with()).parts[1:]), "")
+        if call.tool in WRITING_TOOLS
+        else ""
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -7,16 +7,17 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
-from recall.hosts.transcripts import Bookmark, Reader, find_transcripts, transcripts_at
+from recall.hosts.transcripts.finding import find_transcripts, transcripts_at
+from recall.hosts.transcripts.reader import Bookmark, Reader
 from recall.learning import archive, waiting
 from recall.learning.evidence import SessionEvidence
 from recall.learning.gathering import gather
 from recall.learning.proposal import Proposal
-from recall.memory import RecordStore, open_records
 from recall.memory.location import locate
+from recall.memory.record_store import RecordStore, open_records
 from recall.memory.store.base import WAIT_SECONDS
-from recall.project import Project
 from recall.project.config import load_config
+from recall.project.layout import Project
 
 BOOKMARK = "learning-bookmark"
 Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]
@@ -39,9 +40,9 @@ def learn(project: Project, paths: Sequence[str] = (), progress: Progress = lamb
     unread = reader.unread_bytes(files)
     with progress(unread) as advance:
         found = archive.collect(gather(reader.read(files, advance), project))
-    with open_records(project) as notebook:
-        _keep(notebook, found, reader)
-        return Learned(*waiting.refresh(project, notebook, math.inf), len(files), unread, reader.unreadable)
+    with open_records(project) as records:
+        _keep(records, found, reader)
+        return Learned(*waiting.refresh(project, records, math.inf), len(files), unread, reader.unreadable)
 
 
 def mine_transcript(project: Project, transcript_path: str, seconds: float) -> int:
@@ -56,21 +57,21 @@ def mine_transcript(project: Project, transcript_path: str, seconds: float) -> i
     found = archive.collect(gather(reader.read(transcripts_at([transcript_path]), seconds=seconds / 2), project))
     if not (any(found) or _has_store(project)):
         return 0
-    with open_records(project, wait) as notebook:
-        _keep(notebook, found, reader)
+    with open_records(project, wait) as records:
+        _keep(records, found, reader)
         try:
-            return waiting.refresh(project, notebook, deadline).new
+            return waiting.refresh(project, records, deadline).new
         except TimeoutError:
             return 0
 
 
 def forget(project: Project) -> None:
     """Drop the evidence, the places reached in transcripts and the mined proposals. Decisions and drafts stay."""
-    with open_records(project) as notebook, notebook.transaction():
-        archive.clear(notebook)
-        for path in _bookmarks(notebook):
-            notebook.remove(BOOKMARK, path)
-        waiting.clear(notebook)
+    with open_records(project) as records, records.transaction():
+        archive.clear(records)
+        for path in _bookmarks(records):
+            records.remove(BOOKMARK, path)
+        waiting.clear(records)
 
 
 def _has_store(project: Project) -> bool:
@@ -82,22 +83,22 @@ def _reader(project: Project, wait: float = WAIT_SECONDS) -> Reader:
     """It starts where the last one stopped."""
     if not _has_store(project):
         return Reader({})
-    with open_records(project, wait) as notebook:
-        return Reader(_bookmarks(notebook))
+    with open_records(project, wait) as records:
+        return Reader(_bookmarks(records))
 
 
-def _bookmarks(notebook: RecordStore) -> dict[str, Bookmark]:
-    return {record["path"]: record["bookmark"] for record in notebook.all(BOOKMARK)}
+def _bookmarks(records: RecordStore) -> dict[str, Bookmark]:
+    return {record["path"]: record["bookmark"] for record in records.all(BOOKMARK)}
 
 
-def _keep(notebook: RecordStore, found: SessionEvidence, reader: Reader) -> None:
-    with notebook.transaction():
-        stored = _bookmarks(notebook)
+def _keep(records: RecordStore, found: SessionEvidence, reader: Reader) -> None:
+    with records.transaction():
+        stored = _bookmarks(records)
         for path, bookmark in reader.bookmarks.items():
             if not os.path.exists(path):
-                notebook.remove(BOOKMARK, path)
+                records.remove(BOOKMARK, path)
             elif bookmark != stored.get(path):
-                notebook.put(BOOKMARK, path, {"path": path, "bookmark": bookmark})
+                records.put(BOOKMARK, path, {"path": path, "bookmark": bookmark})
         if any(found):
-            archive.add(notebook, found)
-            waiting.mark_stale(notebook)
+            archive.add(records, found)
+            waiting.mark_stale(records)

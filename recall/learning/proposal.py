@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from typing import Any
 
-from recall.hosts.base import BASH, POWERSHELL
 from recall.learning.evidence import Remark, Run
-from recall.matching.trigger import Trigger
+from recall.model.tools import BASH, POWERSHELL
+from recall.model.trigger import Trigger
 
 WAITING, ACCEPTED, REJECTED = "waiting", "accepted", "rejected"
 MISTAKE, REJECTION, INSTRUCTION, DRAFT = "mistake", "rejection", "instruction", "draft"

@@ -10,23 +10,26 @@ from typing import Any, NamedTuple
 import yaml
 
 from recall.build import build
-from recall.hosts.transcripts import Compaction, Reader, find_transcripts
+from recall.engine.index import RuleIndex
+from recall.hosts.transcripts.finding import find_transcripts
+from recall.hosts.transcripts.reader import Reader
+from recall.hosts.transcripts.steps import Compaction
 from recall.learning.adopting import PROPOSED, SKIPPED, SKIPS
 from recall.learning.proposal import DRAFT, REJECTED, WAITING, Proposal, plain_words
 from recall.learning.review import KIND, drafts_in
-from recall.matching.rule import PROJECT_HOME, USER_HOME, Rule
-from recall.matching.trigger import Trigger
 from recall.measuring.backtest import RuleResult
-from recall.memory import RecordStore, open_records
+from recall.measuring.replay import Replay
+from recall.memory.record_store import RecordStore, open_records
+from recall.model.rule import PROJECT_HOME, USER_HOME, Rule
+from recall.model.trigger import Trigger
 from recall.problems import RecallError
-from recall.project import Project
 from recall.project.files import one_line
+from recall.project.layout import Project
 from recall.rules.adopted import Sources, read_sources, source_cell
 from recall.rules.drafts import FIRES, SILENT, Draft, call_as_text, nodes_in, read_draft
 from recall.rules.verifying import check_examples, check_lint, rules_of
-from recall.session.replay import Replay
-from recall.text import fold
 from recall.text.secrets import redact
+from recall.text.words import fold
 
 REFUSED = "refused"
 SOURCE = "recall propose"
@@ -65,8 +68,8 @@ def propose(project: Project, sent: object) -> Answer | list[Answer]:
     verifier = _Verifier(project)
     checked = [verifier.verify(node) for node in nodes]
     sessions = _backtest(project, [it for it in checked if isinstance(it, _Verified) and it.rules], verifier.wrappers)
-    with open_records(project) as notebook, notebook.transaction():
-        queue = _Queue(notebook, sessions)
+    with open_records(project) as records, records.transaction():
+        queue = _Queue(records, sessions)
         answers = [queue.take(it) if isinstance(it, _Verified) else it for it in checked]
     return answers if is_a_list else answers[0]
 
@@ -117,12 +120,12 @@ def _has_a_place(rule: Rule) -> bool:
     return bool(rule.paths) or "/" in rule.pattern + rule.only_if or "cwd " in rule.only_if
 
 
-def _backtest(project: Project, drafts: Sequence[_Verified], wrappers: Sequence[str]) -> int:
+def _backtest(project: Project, drafts: Sequence[_Verified], wrappers: tuple[str, ...]) -> int:
     """Fills in each draft's `past` in one reading of the transcripts, and returns the number of sessions."""
     results = {rule: draft.past for draft in drafts for rule in draft.rules}
     if not results:
         return 0
-    replay = Replay(project, list(results), wrappers)
+    replay = Replay(project, RuleIndex.of(list(results), wrappers))
     contexts: dict[tuple[str, str], int] = {}
     for step in Reader(with_turns=True).read(find_transcripts(project, ())):
         agent = (step.session, step.agent)
@@ -135,9 +138,9 @@ def _backtest(project: Project, drafts: Sequence[_Verified], wrappers: Sequence[
 class _Queue:
     """A draft takes the place of those from earlier calls that have its statement or, with none, its lesson."""
 
-    def __init__(self, notebook: RecordStore, sessions_read: int) -> None:
-        self._notebook, self._sessions_read = notebook, sessions_read
-        self._drafts = {draft.id: draft for draft in drafts_in(notebook)}
+    def __init__(self, records: RecordStore, sessions_read: int) -> None:
+        self._notebook, self._sessions_read = records, sessions_read
+        self._drafts = {draft.id: draft for draft in drafts_in(records)}
         self._new: set[str] = set()
 
     def take(self, verified: _Verified) -> Answer:

@@ -4,21 +4,22 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from recall import memory
 from recall.learning.proposal import ACCEPTED, DRAFT, REJECTED, WAITING, Proposal, best_first
-from recall.matching.trigger import Trigger
-from recall.memory import RecordStore, open_records
+from recall.memory.handle import open_memory
+from recall.memory.record_store import RecordStore, open_records
+from recall.memory.write.saving import save
+from recall.model.trigger import TRIGGER_COLUMNS
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.adopted import adopt
 from recall.rules.drafts import Draft
 from recall.rules.editing import add_rule
-from recall.sources import PlacedRule
 from recall.sources.gate import InvalidRuleError
+from recall.sources.rules import PlacedRule
 from recall.text.secrets import find_secret
 
 KIND = "proposal"
-EDITABLE = (*Trigger._fields, "mode", "rule")
+EDITABLE = (*TRIGGER_COLUMNS, "mode", "rule")
 SOURCE = "recall learn"
 
 
@@ -43,13 +44,13 @@ class Acceptance(NamedTuple):
 
 def list_proposals(project: Project, status: str | None = WAITING) -> list[Proposal]:
     """The best first. With a status of None, all of them."""
-    with open_records(project) as notebook:
-        return _all_in(notebook, status)
+    with open_records(project) as records:
+        return _all_in(records, status)
 
 
 def get_proposal(project: Project, id: str) -> Proposal:
-    with open_records(project) as notebook:
-        return _find(notebook, id)
+    with open_records(project) as records:
+        return _find(records, id)
 
 
 def accept(project: Project, id: str, edits: Mapping[str, str] | None = None, *, user: bool = False) -> Accepted:
@@ -77,41 +78,41 @@ def accept_in_full(project: Project, id: str, edits: Mapping[str, str], *, user:
         proposal = replace(proposal, pattern=rule.pattern, on=rule.on, unless=rule.unless, accepted_as=rule.id)
     else:
         proposal = replace(proposal, accepted_as=_pin(project, cells["rule"], user))
-    with open_records(project) as notebook:
-        return Acceptance(_decide(notebook, replace(proposal, rule=cells["rule"]), ACCEPTED), rows, fixture)
+    with open_records(project) as records:
+        return Acceptance(_decide(records, replace(proposal, rule=cells["rule"]), ACCEPTED), rows, fixture)
 
 
 def reject(project: Project, id: str) -> Proposal:
     """It is not proposed again, though it can still be accepted by its id."""
-    with open_records(project) as notebook, notebook.transaction():
-        proposal = _find(notebook, id)
+    with open_records(project) as records, records.transaction():
+        proposal = _find(records, id)
         _refuse_if_accepted(proposal)
-        return _decide(notebook, proposal, REJECTED)
+        return _decide(records, proposal, REJECTED)
 
 
 def reopen(project: Project, id: str) -> Proposal:
     """Undo a rejection."""
-    with open_records(project) as notebook, notebook.transaction():
-        proposal = _find(notebook, id)
+    with open_records(project) as records, records.transaction():
+        proposal = _find(records, id)
         _refuse_if_accepted(proposal)
-        return _decide(notebook, proposal, WAITING)
+        return _decide(records, proposal, WAITING)
 
 
-def proposals_in(notebook: RecordStore, status: str | None = None) -> list[Proposal]:
+def proposals_in(records: RecordStore, status: str | None = None) -> list[Proposal]:
     """Those that `learn` made, and so may replace."""
-    return [proposal for proposal in _all_in(notebook, status) if proposal.origin != DRAFT]
+    return [proposal for proposal in _all_in(records, status) if proposal.origin != DRAFT]
 
 
-def drafts_in(notebook: RecordStore) -> list[Proposal]:
-    return [proposal for proposal in _all_in(notebook, None) if proposal.origin == DRAFT]
+def drafts_in(records: RecordStore) -> list[Proposal]:
+    return [proposal for proposal in _all_in(records, None) if proposal.origin == DRAFT]
 
 
-def _all_in(notebook: RecordStore, status: str | None) -> list[Proposal]:
-    return best_first([Proposal.from_json(record) for record in notebook.all(KIND, status)])
+def _all_in(records: RecordStore, status: str | None) -> list[Proposal]:
+    return best_first([Proposal.from_json(record) for record in records.all(KIND, status)])
 
 
-def _find(notebook: RecordStore, id: str) -> Proposal:
-    if record := id.isprintable() and notebook.get(KIND, id.strip()):
+def _find(records: RecordStore, id: str) -> Proposal:
+    if record := id.isprintable() and records.get(KIND, id.strip()):
         return Proposal.from_json(record)
     raise RecallError(f"no proposal has the id {id[:40]!r}; `recall review --list` shows the ids")
 
@@ -128,27 +129,27 @@ def _edited(proposal: Proposal, edits: Mapping[str, str]) -> dict[str, str]:
     if secret := find_secret("\n".join(edits.values())):
         raise InvalidRuleError(f"the edit holds what looks like {secret}; say where it is kept instead")
     fixed = {"id": proposal.id, "kind": proposal.kind, "source": SOURCE}
-    return {**fixed, **proposal.trigger._asdict(), "rule": proposal.rule, **edits}
+    return {**fixed, **proposal.trigger.cells(), "rule": proposal.rule, **edits}
 
 
 def _edited_rows(draft: Proposal, edits: Mapping[str, str]) -> list[dict[str, str]]:
     """A new lesson or mode holds for every row, and a new trigger for the first, which is the one that forms show."""
     first, *others = draft.rows
     changed = {name: cell for name, cell in edits.items() if cell != first.get(name, "")}
-    shared = {name: cell for name, cell in changed.items() if name not in Trigger._fields}
+    shared = {name: cell for name, cell in changed.items() if name not in TRIGGER_COLUMNS}
     return [first | changed, *(row | shared for row in others)]
 
 
 def _pin(project: Project, text: str, user: bool) -> str:
     card = {"content": text, "category": "preferences", "pinned": True, "source": SOURCE}
-    with memory.open_memory(project) as opened:
-        answer = memory.save(opened, {**card, "project": "global" if user else None})
+    with open_memory(project) as opened:
+        answer = save(opened, {**card, "project": "global" if user else None})
     if not answer.card:
         raise RecallError(f"it cannot be pinned: {answer.reason}. Reword it, or give it a pattern")
     return answer.card.id
 
 
-def _decide(notebook: RecordStore, proposal: Proposal, status: str) -> Proposal:
+def _decide(records: RecordStore, proposal: Proposal, status: str) -> Proposal:
     decided = replace(proposal, status=status)
-    notebook.put(KIND, decided.id, decided.to_json(), status)
+    records.put(KIND, decided.id, decided.to_json(), status)
     return decided

@@ -9,15 +9,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import islice
 
+from recall.engine.shell.lexer import is_assignment
+from recall.engine.shell.patterns import CommandPattern
+from recall.engine.shell.programs import base_name, programs_with
+from recall.engine.shell.script import Command, Script
 from recall.learning.evidence import Result, Run
 from recall.learning.proposal import Backtest
-from recall.matching.shell import Command, Script
-from recall.matching.shell.lexer import is_assignment
-from recall.matching.shell.patterns import CommandPattern, PatternError
-from recall.matching.shell.programs import Programs, base_name
-from recall.matching.trigger import Trigger
+from recall.model.trigger import Trigger
+from recall.problems import PatternError
 from recall.sources.derive.commands import calls_as_written
-from recall.text import without_quoting
+from recall.text.words import without_quoting
 
 _PIECES_PER_WORD = 12
 _MAX_LEADING = 3
@@ -27,7 +28,7 @@ _VERB = re.compile(r"[a-z][a-z_]*(?:[:.-][a-z][a-z\d]*)*(?<!\...)(?<!\....)(?<!\
 _RUNNERS = ("make", "node", "python", "bash", "sh", "perl")
 
 
-class ShellStep:
+class PastCommand:
     """One simple command of a call, parted into what comes before the program, the program, and its arguments."""
 
     def __init__(self, command: Command) -> None:
@@ -71,7 +72,7 @@ class ShellStep:
     def pieces(self) -> Counter[str]:
         return Counter(piece for word in [self.call.program, *self.arguments] for piece in _first_pieces(word))
 
-    def likeness(self, other: "ShellStep") -> float:
+    def likeness(self, other: "PastCommand") -> float:
         return 2 * (self.pieces & other.pieces).total() / (self.pieces.total() + other.pieces.total())
 
     def flag_before(self, word: str) -> str:
@@ -91,12 +92,12 @@ class ShellStep:
 class ShellHistory:
     """Parses each command once, and only if some pattern could match it."""
 
-    def __init__(self, runs: Sequence[Run] = (), wrappers: Sequence[str] = (), deadline: float = math.inf) -> None:
+    def __init__(self, runs: Sequence[Run] = (), wrappers: tuple[str, ...] = (), deadline: float = math.inf) -> None:
         """Past `deadline`, by `time.monotonic`, any use raises TimeoutError."""
         self.runs = runs
-        self.programs = Programs(list(wrappers))
+        self.programs = programs_with(wrappers)
         self._deadline = deadline
-        self._steps: dict[str, list[ShellStep]] = {}
+        self._steps: dict[str, list[PastCommand]] = {}
         self._unquoted = cache(without_quoting)
         self._holding: dict[str, list[Run]] = {}
 
@@ -105,21 +106,21 @@ class ShellHistory:
         """The first words of the calls that worked."""
         return {run.command.partition(" ")[0] for run in self.runs if run.result == Result.WORKED}
 
-    def steps(self, command: str, is_powershell: bool = False) -> list[ShellStep]:
+    def steps(self, command: str, is_powershell: bool = False) -> list[PastCommand]:
         if time.monotonic() > self._deadline:
             raise TimeoutError
         if command not in self._steps:
             found = Script(command, self.programs, is_powershell).commands
-            self._steps[command] = [ShellStep(simple) for simple in found if simple.chain]
+            self._steps[command] = [PastCommand(simple) for simple in found if simple.chain]
         return self._steps[command]
 
-    def steps_of(self, run: Run) -> list[ShellStep]:
+    def steps_of(self, run: Run) -> list[PastCommand]:
         return self.steps(run.command, run.is_powershell)
 
-    def is_bystander(self, step: ShellStep) -> bool:
+    def is_bystander(self, step: PastCommand) -> bool:
         return step.call.program in self.programs.bystanders
 
-    def is_reader(self, step: ShellStep) -> bool:
+    def is_reader(self, step: PastCommand) -> bool:
         return step.call.program in self.programs.readers
 
     def matching(self, trigger: Trigger, runs: Iterable[Run]) -> list[Run]:
@@ -142,7 +143,7 @@ class ShellHistory:
         runs = self._runs_holding(program) if runs is None else runs
         for literal in map(without_quoting, [program] if other_spellings else [*arguments, program]):
             runs = [run for run in runs if literal in self._unquoted(run.command)]
-        exceptions = trigger.as_rule().exceptions
+        exceptions = trigger.exceptions
         yield from (run for run in runs if any(pattern.finds(step.command, exceptions) for step in self.steps_of(run)))
 
     def _runs_holding(self, program: str) -> list[Run]:

@@ -4,8 +4,8 @@ import shlex
 from collections import Counter
 from typing import NamedTuple
 
-from recall.matching.rule import NOTE, Rule, card_source
 from recall.measuring.outcomes import records as kept
+from recall.model.rule import Mode, Rule, card_source
 from recall.sources.breadth import why_too_broad
 
 ENOUGH = 3
@@ -27,7 +27,7 @@ class Advice(NamedTuple):
 def advise(rule: Rule, outcomes: Counter[str], is_idle: bool) -> Advice | None:
     """`outcomes` are those since the rule was last changed. An idle rule used to fire, and long has not."""
     # A pause that is never needed costs nothing, and may guard against something that cannot be undone.
-    if is_idle and rule.mode == NOTE:
+    if is_idle and rule.mode == Mode.NOTE:
         return _retire(rule, f"it has not fired for {IDLE_DAYS} days, and {IDLE_SESSIONS} sessions or more")
     return _on_pauses(rule, outcomes) or _on_errors(rule, outcomes) or _on_repeats(rule, outcomes)
 
@@ -36,7 +36,7 @@ def _on_pauses(rule: Rule, outcomes: Counter[str]) -> Advice | None:
     again = outcomes[kept.SENT_AGAIN]
     pauses = again + outcomes[kept.CHANGED] + outcomes[kept.NOT_SENT_AGAIN] + outcomes[kept.REPEATED]
     pauses += outcomes[kept.STEP_DONE] + outcomes[kept.STEP_NOT_DONE]
-    if again < ENOUGH or again < pauses / 2 or rule.mode == NOTE:
+    if again < ENOUGH or again < pauses / 2 or rule.mode == Mode.NOTE:
         return None
     reason = f"{again} of {pauses} paused calls were sent again as they were"
     if again >= ENOUGH_TO_RETIRE and again == pauses:
@@ -59,7 +59,7 @@ def _on_repeats(rule: Rule, outcomes: Counter[str]) -> Advice | None:
     reason = f"the mistake was repeated after {repeated} of {shown} showings"
     if broad := why_too_broad(rule):
         return _edit("narrow", rule, f"it keeps matching, and {broad}", "--pattern PATTERN")
-    if rule.mode == NOTE and repeated >= shown / 2:
+    if rule.mode == Mode.NOTE and repeated >= shown / 2:
         return _edit("pause", rule, reason, "--mode pause")
     return _edit("sharpen", rule, f"{reason}; say what to do instead", "--rule TEXT")
 

@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from recall.hosts.transcripts import Call, Compaction, Outcome, Prompt, Step, Stop
-from recall.matching import Action
-from recall.matching.match import Match
-from recall.matching.regexes import Regex
-from recall.matching.rule import Rule
+from recall.engine.index import RuleIndex
+from recall.engine.regexes import Regex
+from recall.hosts.transcripts.steps import Call, Compaction, Outcome, Prompt, Step, Stop
 from recall.measuring.launchers import Launchers
-from recall.project import Project
+from recall.measuring.replay import Replay
+from recall.model.match import Match
+from recall.model.rule import Rule
+from recall.problems import PatternError, RecallError
 from recall.project.config import load_config
 from recall.project.files import one_line
-from recall.session.replay import Replay
+from recall.project.layout import Project
 from recall.text.secrets import redact
 
 EXAMPLES = 3
@@ -67,7 +68,7 @@ class RuleResult:
         return {**self.rule.cells(), **counts, **outcomes, "examples": [item._asdict() for item in self.examples]}
 
     def add(self, step: Step, context: int, match: Match, examples: int) -> None:
-        showing = (step.session, (step.agent, context, match.slot, *(match.epoch or [0])[1:]))
+        showing = (step.session, (step.agent, context, match.dedup_key, *match.arming.epoch[1:]))
         if isinstance(step, Stop) and showing in self._contexts:
             return  # One missed step is one firing, however many turns end before it is taken.
         self._contexts.add(showing)
@@ -122,7 +123,7 @@ class Tally:
         self._contexts: dict[tuple[str, str], int] = {}
 
     def play(self, steps: Iterable[Step]) -> Self:
-        replay = Replay(self._project, list(self._results), self._wrappers)
+        replay = Replay(self._project, _index_of(list(self._results), self._wrappers))
         for step in steps:
             self._kinds[type(step)] += 1
             self._launchers.see(step)
@@ -147,27 +148,28 @@ class Tally:
         return Backtest(results, self._kinds[Call], self._kinds[Prompt], len(sessions), self._launchers.advice())
 
 
+def _index_of(rules: list[Rule], wrappers: tuple[str, ...]) -> RuleIndex:
+    try:
+        return RuleIndex.of(rules, wrappers)
+    except PatternError as error:
+        raise RecallError(f"the pattern cannot be used: {error}") from error
+
+
 def _found_text(step: Step, match: Match) -> str:
     """What the pattern found, as the step spells it."""
-    rule, part = match.rule, match.part
-    if match.trigger in ("path", "read") and part:
-        return part.file if not part.step or part.file in getattr(step, "command", "") else part.file.rpartition("/")[2]
+    rule, part = match.rule, match.hit.part
+    if match.trigger in ("path", "read"):
+        is_spelled_out = part.position is None or part.file in getattr(step, "command", "")
+        return part.file if is_spelled_out else part.file.rpartition("/")[2]
     if match.trigger == "tool":
         return getattr(step, "tool", "")
-    texts = [*part.texts, part.prompt, part.output, part.reply] if part else []
+    texts = [*part.texts, part.prompt, part.output, part.reply or ""]
     if rule.is_regex:
         return next(filter(None, map(Regex(rule.pattern).first_in, texts)), "")[: _EXAMPLE_LENGTH // 2]
-    if match.trigger == "command" and match.command:
-        words = match.command.simple.words
-        starts = (" ".join(words[:count]) for count in range(min(len(words), 12), 0, -1))
-        return next((start for start in starts if len(start) <= _EXAMPLE_LENGTH // 2 and start in texts[0]), "")
-    choices = (
-        rule.pattern.split("|")
-        if match.trigger == "stop"
-        else rule.pattern.split()
-        if match.trigger == "keywords"
-        else [rule.pattern]
-    )
+    if match.trigger == "command":
+        starts = (" ".join(match.command[:count]) for count in range(min(len(match.command), 12), 0, -1))
+        return next((start for start in starts if len(start) <= _EXAMPLE_LENGTH // 2 and start in part.command), "")
+    choices = {"stop": rule.pattern.split("|"), "keywords": rule.pattern.split()}.get(match.trigger, [rule.pattern])
     return next((choice for choice in choices if choice != "*" and choice.lower() in "\n".join(texts).lower()), "")
 
 
@@ -178,9 +180,9 @@ def _excerpt(step: Step, match: Match, found: str) -> str:
         return f"{_around('', step.command or step.tool, _EXAMPLE_LENGTH // 2)} → {_around(found, step.output)}"
     if step.command:
         return _around(found, step.command)
-    part = match.part or Action()
+    part = match.hit.part
     file = step.before().file or part.file
-    texts = [new for _, new in part.edits] if part.writes else part.texts
+    texts = [change.new for change in part.changes] if part.writes else list(part.texts)
     text = next((text for text in texts if found and match.trigger != "path" and found.lower() in text.lower()), "")
     return ": ".join(filter(None, [_around("", file), _around(found, text)])) or step.tool
 

@@ -2,11 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
-from recall.hosts.transcripts import Call, Step
-from recall.matching.shell.lexer import KEYWORDS
-from recall.matching.shell.programs import shared_programs
+from recall.engine.shell.lexer import KEYWORDS
+from recall.engine.shell.programs import programs_with
+from recall.hosts.transcripts.steps import Call, Step
 
 ENOUGH = 3
 _START = re.compile(r"(?:^|&& |; )([a-z][\w.-]*) ([a-z][\w.-]*) [a-z-]")
@@ -17,8 +16,8 @@ _SEARCHED = 300
 
 
 class Launchers:
-    def __init__(self, wrappers: Sequence[str]) -> None:
-        self._programs = shared_programs(list(wrappers))
+    def __init__(self, wrappers: tuple[str, ...]) -> None:
+        self._programs = programs_with(wrappers)
         self._pairs: Counter[tuple[str, str]] = Counter()
 
     def see(self, step: Step) -> None:

@@ -6,14 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from recall.hosts import DEFAULT
-from recall.matching.rule import COLUMNS, Rule
+from recall.hosts.registry import DEFAULT
 from recall.measuring.advice import IDLE_DAYS, IDLE_SESSIONS, Advice, advise
 from recall.measuring.outcomes.records import OUTCOMES, Firing, OutcomeRecords, RuleTotals
-from recall.memory import open_records
-from recall.project import Project
-from recall.session.audit import revision_of, timestamp
-from recall.session.indexes import current_index
+from recall.memory.record_store import open_records
+from recall.model.rule import COLUMNS, Rule
+from recall.project.layout import Project
+from recall.session.audit import revision_of
+from recall.session.journal import timestamp
+from recall.session.snapshot import current_snapshot
 
 _NEVER_FIRED = RuleTotals(firings=0, pauses=0, characters=0, cells={}, revision="", sessions=0, last="", outcomes={})
 
@@ -86,7 +87,7 @@ class Stats(NamedTuple):
 def read_stats(project: Project) -> Stats:
     with open_records(project) as store:
         history = OutcomeRecords(store)
-    rules = _rules(history, current_index(project, check_sources=True)[0].rules())
+    rules = _rules(history, current_snapshot(project, check_sources=True).index.rules)
     days = [Day(day, **counts) for day, counts in sorted(history.days.items())]
     sessions = [
         Session(
@@ -123,7 +124,7 @@ def _with_cells(firing: Firing, history: OutcomeRecords) -> dict[str, object]:
     return {**fields, **totals.get("wordings", {}).get(firing["revision"], totals["cells"])}
 
 
-def _rules(history: OutcomeRecords, rules: list[Rule]) -> list[RuleStats]:
+def _rules(history: OutcomeRecords, rules: Sequence[Rule]) -> list[RuleStats]:
     active: dict[str, list[Rule]] = {}  # A memory's triggers share its id.
     for rule in rules:
         active.setdefault(rule.id, []).append(rule)

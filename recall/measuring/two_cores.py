@@ -1,18 +1,17 @@
 """A long backtest in two processes, each with half of the sessions. The result is that of one."""
 
-import gc
 import multiprocessing
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from concurrent.futures import ProcessPoolExecutor
 
-from recall.hosts.transcripts import Reader
 from recall.hosts.transcripts.finding import sessions_among
-from recall.matching.rule import Rule
+from recall.hosts.transcripts.reader import Reader
 from recall.measuring.backtest import Backtest, Tally
-from recall.project import Project
+from recall.model.rule import Rule
+from recall.project.layout import Project
 
 WORTH_A_PROCESS = 10_000_000
 """In bytes of transcripts."""
@@ -34,15 +33,12 @@ def backtest_files(
         (earlier if size < total / 2 else later).extend(session)
         size += reader.unread_bytes(session)
     # A fork need not load recall again. On macOS, the system's libraries make it unsafe.
-    processes = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
-    ours, theirs = processes.Pipe(duplex=False)
-    helper = processes.Process(target=_help, args=(theirs, ours, tally, later), daemon=True)
-    with ours, suppress(EOFError):
-        with theirs:
-            helper.start()
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    with ProcessPoolExecutor(1, context, _end_with_the_parent) as pool:
+        helper = pool.submit(_play, Tally(project, rules, examples), later)
         tally.play(reader.read(earlier, lambda length: advance(2 * length)))
-        later_tally, later_reader = ours.recv()
-        if not reader.has_steps_of(later_reader):
+        if not helper.exception() and not reader.has_steps_of(helper.result()[1]):
+            later_tally, later_reader = helper.result()
             tally.merge(later_tally)
             reader.unreadable += later_reader.unreadable
             return tally.result()
@@ -50,9 +46,17 @@ def backtest_files(
     return tally.play(reader.read(later)).result()
 
 
-def _help(connection: Connection, other_end: Connection, tally: Tally, paths: list[str]) -> None:
-    other_end.close()  # Else the answer would wait for ever if the first process had been killed.
-    gc.set_threshold(100_000)
+def _play(tally: Tally, paths: list[str]) -> tuple[Tally, Reader]:
     reader = Reader(with_turns=True)
-    with suppress(BaseException):  # The first process then meets the same fault, and reports it.
-        connection.send((tally.play(reader.read(paths)), reader))
+    return tally.play(reader.read(paths)), reader
+
+
+def _end_with_the_parent() -> None:
+    """A pool's worker would otherwise wait for ever if the first process were killed."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()

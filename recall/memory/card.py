@@ -8,7 +8,9 @@ from dataclasses import MISSING, dataclass, field, fields
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from recall.matching.trigger import Trigger as Trigger
+from recall.model.trigger import TRIGGER_COLUMNS
+from recall.model.trigger import Trigger as Trigger
+from recall.text.json_data import JsonObject
 
 GLOBAL = ""
 MEMORY_TYPES = ("fact", "preference", "procedure", "context", "episode", "correction", "decision", "finding")
@@ -19,8 +21,6 @@ TIERS = ("hot", "warm", "cold")
 KNOWLEDGE = "knowledge"
 """The tier of a piece of an ingested file."""
 HISTORY_LENGTH = 100
-
-Json = dict[str, Any]
 
 
 def now(days_ago: float = 0) -> str:
@@ -105,12 +105,12 @@ class Card:
     full_text: str = _field("text", searched=True, inherited=False)
     proposed_by: str = _field("label")
 
-    history: list[Json] = _field("history", list, given=False, inherited=False)
+    history: list[JsonObject] = _field("history", list, given=False, inherited=False)
     """Oldest first: `{at, op, by, was}`, where `was` holds the earlier value of each field that changed."""
 
-    unknown: Json = field(default_factory=dict)
+    unknown: JsonObject = field(default_factory=dict)
     """The fields of a newer release, which are written back as they were."""
-    unknown_cells: dict[Trigger, Json] = field(default_factory=dict)
+    unknown_cells: dict[Trigger, JsonObject] = field(default_factory=dict)
     """The same for the cells of each trigger."""
 
     def __post_init__(self) -> None:
@@ -125,7 +125,7 @@ class Card:
         are_open = self.is_current and other.is_current and "resolved" not in (self.status, other.status)
         return are_open and self.claim_key == other.claim_key and self.claim_value.lower() != other.claim_value.lower()
 
-    def to_json(self, *, history: bool = True) -> Json:
+    def to_json(self, *, history: bool = True) -> JsonObject:
         shown = {**vars(self), "project": self.project or None, **self.unknown}
         del shown["unknown"], shown["unknown_cells"]
         shown["triggers"] = [trigger.to_json() | self.unknown_cells.get(trigger, {}) for trigger in self.triggers]
@@ -133,7 +133,7 @@ class Card:
             del shown["history"]
         return shown
 
-    def stated(self) -> Json:
+    def stated(self) -> JsonObject:
         """`to_json` without the history and the empty fields, for a reader who pays by the character."""
         return {name: value for name, value in self.to_json(history=False).items() if value not in ("", [])}
 
@@ -149,7 +149,7 @@ class Card:
     def keep_unknown(self, saved: Mapping[str, Any]) -> None:
         self.unknown = {name: value for name, value in saved.items() if name not in FIELD_NAMES}
         for cells in saved.get("triggers") or ():
-            if extra := {name: cell for name, cell in cells.items() if name not in Trigger._fields}:
+            if extra := {name: cell for name, cell in cells.items() if name not in TRIGGER_COLUMNS}:
                 self.unknown_cells[Trigger.from_json(cells)] = extra
 
 

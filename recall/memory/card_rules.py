@@ -4,22 +4,22 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import closing
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from recall.matching import index_file
-from recall.matching.rule import card_source
-from recall.matching.trigger import Trigger
+from recall.memory import triggers
 from recall.memory.identity import project_keys
 from recall.memory.location import Location, locate
 from recall.memory.provenance import has_changed
-from recall.memory.store.reader import CardReader
+from recall.memory.store.base import StoreError
+from recall.memory.store.sqlite import SqliteStore
+from recall.model.rule import card_source
+from recall.model.trigger import Trigger
 from recall.problems import Problem, RecallError
-from recall.project import Project
 from recall.project.config import Config
-from recall.sources import PlacedRule, Watched
-from recall.sources.rules import make_rule
+from recall.project.layout import Project
+from recall.project.stamps import stamp_of
+from recall.sources.rules import PlacedRule, Watched, make_rule
 
 _WAIT_SECONDS = 0.3
 _Entry = dict[str, Any]
@@ -47,14 +47,11 @@ def _committed(location: Location) -> tuple[bytes, bool]:
         return b"", True
     data = file.read_bytes() if file.is_file() else b""
     try:
-        with CardReader(store_file, "", ()) as reader:
-            if not os.path.getsize(store_file) or reader.count_records("upkeep", sha256(data).hexdigest()):
+        with closing(SqliteStore(store_file, _WAIT_SECONDS, read_only=True)) as store:
+            if not os.path.getsize(store_file) or triggers.is_committed(store, data):
                 return data, True
-    except OSError:
+    except (OSError, StoreError):
         return data, True  # The store is damaged, which `doctor` names. Its lessons are still of use.
-    from recall.memory import triggers
-    from recall.memory.store.sqlite import SqliteStore
-
     with closing(SqliteStore(store_file, _WAIT_SECONDS)) as store:
         is_final = triggers.mend(store, str(file))
         return triggers.listing(store), is_final
@@ -79,7 +76,7 @@ def _rules(project: Project, entries: list[_Entry]) -> Iterator[PlacedRule | Wat
     for entry in entries:
         if entry["source_hash"]:
             file = os.path.join(project.root, entry["source_path"])
-            state = index_file.describe(file)
+            state = stamp_of(file)
             is_stale = has_changed(project.root, entry["source_path"], entry["source_hash"])
             yield Watched(file, state, at_every_call=not is_stale)
             if is_stale:
@@ -92,5 +89,5 @@ def _rules(project: Project, entries: list[_Entry]) -> Iterator[PlacedRule | Wat
 def _rule(entry: _Entry, trigger: Trigger) -> PlacedRule:
     source = card_source(entry["id"])
     kind = "hypothesis" if entry["status"] == "hypothesis" else entry["category"]
-    cells = {**trigger._asdict(), "kind": kind, "source": source, "id": entry["id"]}
+    cells = {**trigger.cells(), "kind": kind, "source": source, "id": entry["id"]}
     return PlacedRule(make_rule({**cells, "rule": entry["content"]}, derived=True), source, 0)

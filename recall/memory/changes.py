@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from recall.memory import categories
-from recall.memory.card import GLOBAL, RETIRED, TRAITS, Card, Json, now
+from recall.memory.card import GLOBAL, RETIRED, TRAITS, Card, now
 from recall.memory.erasing import erase
 from recall.memory.handle import Memory
 from recall.memory.write.fields import checked, first_sentence, refuse_secret_claim
 from recall.memory.write.gate import anchored, check_whole, confirmed, judge_conflicts, project_key, rewrite
 from recall.problems import RecallError
+from recall.text.json_data import JsonObject
 
 _JOINED = [name for name, traits in TRAITS.items() if traits.joined]
 _INHERITED = [name for name, traits in TRAITS.items() if traits.inherited]
@@ -108,7 +109,7 @@ def _has_rival(memory: Memory, card: Card) -> bool:
     return any(map(card.disputes, memory.store.cards(memory.scope_of(card)._replace(claim_key=card.claim_key))))
 
 
-def _completed(memory: Memory, card: Card, fields: Json) -> Json:
+def _completed(memory: Memory, card: Card, fields: JsonObject) -> JsonObject:
     """The fields with those that follow from them."""
     fields = {name: value for name, value in fields.items() if hasattr(card, name)}
     if "project" in fields:
@@ -136,7 +137,7 @@ def _absorb(memory: Memory, id: str, other_ids: Sequence[str], op: str, joined: 
         if memory.location.url and any(other.personal != card.personal for other in others):
             remedy = "archive one, or first share yours with `recall memory edit ID --shared`"
             raise RecallError(f"a personal card and a shared one cannot be joined; {remedy}")
-        changes: Json = {
+        changes: JsonObject = {
             name: list(dict.fromkeys(item for each in (card, *others) for item in getattr(each, name)))
             for name in joined
         }

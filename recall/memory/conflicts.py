@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from recall.memory import changes
-from recall.memory.card import GLOBAL, Card, Json
+from recall.memory.card import GLOBAL, Card
 from recall.memory.handle import Memory
 from recall.memory.store.selection import Selection
 from recall.problems import RecallError
+from recall.text.json_data import JsonObject
 from recall.text.similarity import differences
 
 KEEP = ("older", "newer", "both")
@@ -28,7 +29,7 @@ class Conflict(NamedTuple):
         """Of two values for a claim, only a project's newer one can stand beside a global one, as an exception."""
         return not self.is_certain or self.older.project == GLOBAL != self.newer.project
 
-    def to_json(self) -> Json:
+    def to_json(self) -> JsonObject:
         found = differences(self.older.content, self.newer.content)
         return {
             "kind": "claim" if self.is_certain else "possible",

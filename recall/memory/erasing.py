@@ -4,13 +4,14 @@ import os
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from recall.matching import index_file
 from recall.memory.browse import lineage
 from recall.memory.card import Card, now
 from recall.memory.handle import Memory, own_store
 from recall.memory.location import Location
 from recall.memory.store.base import Store
 from recall.memory.store.sqlite import SqliteStore
+from recall.project.layout import OWN_STORE
+from recall.project.state import CACHE_PREFIX
 from recall.text.similarity import normalised
 
 ERASED = "[erased]"
@@ -46,7 +47,7 @@ def erase(memory: Memory, id: str) -> Erased:
         _erase_from_proposals(own, gone, texts)
     for home in memory.project.homes:  # A trigger that was edited away may still be in an index.
         for name in home.state.names():
-            if name.startswith(index_file.PREFIX):
+            if name.startswith(CACHE_PREFIX):
                 home.state.remove(name)
     memory.store.scrub()
     if memory.location.url:
@@ -105,7 +106,7 @@ def _is_excerpt(value: str, text: str) -> bool:
 
 def _erase_original(memory: Memory, id: str) -> None:
     """`init --local-store` leaves in the user store the cards that it copied."""
-    user = Location(os.path.join(memory.project.user_home.folder, index_file.OWN_STORE + ".db"))
+    user = Location(os.path.join(memory.project.user_home.folder, OWN_STORE + ".db"))
     if user.own_file != memory.location.own_file and os.path.exists(user.own_file):
         with closing(SqliteStore(user.own_file)) as store:
             if store.get(id):

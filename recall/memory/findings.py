@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from recall.memory import changes
-from recall.memory.card import Card, Json
+from recall.memory.card import Card
 from recall.memory.handle import Memory
 from recall.memory.store.base import StoreError
 from recall.memory.write import saving
@@ -13,6 +13,7 @@ from recall.memory.write.gate import draft, trigger_warnings, warnings_about
 from recall.memory.write.neighbours import NeighbourSearch
 from recall.memory.write.transient import why_temporary
 from recall.problems import RecallError
+from recall.text.json_data import JsonObject
 
 
 def save_finding(
@@ -23,7 +24,7 @@ def save_finding(
     confirm: bool = False,
     finding_id: str = "",
     allow_similar: bool = False,
-) -> Json:
+) -> JsonObject:
     """`given` holds the card's other fields. With `finding_id`, that finding is updated."""
     try:
         fields = checked({**given, "content": claim, "memory_type": "finding"}, memory.config)
@@ -44,13 +45,13 @@ def save_finding(
         return _answer("rejected", "Mend that, and call again.", reason=str(error))
 
 
-def _update(memory: Memory, id: str, fields: Json) -> Card:
+def _update(memory: Memory, id: str, fields: JsonObject) -> Card:
     if memory.card(id).memory_type != "finding":
         raise RejectionError("finding_id names a memory that is not a finding", "Leave it out to save a new finding.")
     return changes.edit(memory, id, fields)
 
 
-def _add(memory: Memory, likeness: NeighbourSearch, allow_similar: bool) -> Json:
+def _add(memory: Memory, likeness: NeighbourSearch, allow_similar: bool) -> JsonObject:
     with memory.writing():
         related = likeness.neighbours()
         close = [found for found in related if found.similarity > memory.config.duplicate_similarity]
@@ -71,6 +72,6 @@ def _agrees(neighbour: Neighbour) -> bool:
 
 def _answer(
     status: str, next_action: str, card: Card | None = None, reason: str = "", related: Sequence[Neighbour] = ()
-) -> Json:
+) -> JsonObject:
     answer = {"status": status, "id": card and card.id, "reason": reason or None, "next_action": next_action}
     return answer | {"related": [neighbour.to_json() for neighbour in related], "warnings": []}

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-from recall.hosts import current_session
+from recall.hosts.registry import current_session
 from recall.memory import projects, triggers
 from recall.memory.card import GLOBAL, HISTORY_LENGTH, KNOWLEDGE, Card, now
-from recall.memory.embedding import Embedder, ModelUnavailableError, load_embedder
+from recall.memory.embedding.loading import Embedder, load_embedder
+from recall.memory.embedding.model_files import ModelUnavailableError
 from recall.memory.identity import project_keys
 from recall.memory.location import Location, locate
 from recall.memory.provenance import has_changed
@@ -20,8 +21,8 @@ from recall.memory.store.selection import Selection
 from recall.memory.store.sqlite import SqliteStore
 from recall.memory.team.members import account_name, author_of
 from recall.problems import RecallError
-from recall.project import Project
 from recall.project.config import Config, load_config
+from recall.project.layout import Project
 
 if TYPE_CHECKING:
     from recall.memory.team.store import TeamStore

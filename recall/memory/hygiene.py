@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from recall.memory.card import Card, Json, now
+from recall.memory.card import Card, now
 from recall.memory.handle import Memory
+from recall.text.json_data import JsonObject
 from recall.text.similarity import differences, subjects_of, word_overlap
 
 IDLE_DAYS = 180
@@ -26,7 +27,7 @@ class Merge(NamedTuple):
     def command(self) -> str:
         return f"recall memory merge {self.keep.id} {self.other.id}"
 
-    def to_json(self) -> Json:
+    def to_json(self) -> JsonObject:
         cards = {"keep": self.keep.stated(), "other": self.other.stated()}
         return {**cards, "similarity": round(self.similarity, 3), "command": self.command}
 
@@ -39,7 +40,7 @@ class Stale(NamedTuple):
     def commands(self) -> list[str]:
         return [f"recall memory {verb} {self.card.id}" for verb in ("confirm", "archive")]
 
-    def to_json(self) -> Json:
+    def to_json(self) -> JsonObject:
         return {**self.card.stated(), "reason": self.reason, "commands": self.commands}
 
 
@@ -47,7 +48,7 @@ class Proposals(NamedTuple):
     merges: list[Merge]
     stale: list[Stale]
 
-    def to_json(self) -> Json:
+    def to_json(self) -> JsonObject:
         return {"merges": [merge.to_json() for merge in self.merges], "stale": [item.to_json() for item in self.stale]}
 
 

@@ -4,8 +4,8 @@ import os
 import re
 
 from recall import environment
-from recall.project import Project
 from recall.project.git import Checkout, checkout_around, checkout_at, folders_up_from, read_git_file
+from recall.project.layout import Project
 
 _SETTING = re.compile(r"""\s*(\w+)\s*=((?:"(?:\\.|[^"\\])*"|\\.|[^#;"\\])*)""")
 _AZURE = re.compile(

@@ -4,12 +4,19 @@ import os
 from typing import NamedTuple
 
 from recall import environment
-from recall.matching.index_file import OWN_STORE, STORE_URL_VARIABLE, TEAM_COPY, TRIGGERS_SUFFIX
 from recall.memory.store.postgres_url import without_password
 from recall.problems import RecallError
-from recall.project import HOME_NAME, Project, stays_inside
 from recall.project.config import Config
-from recall.project.state import digest
+from recall.project.layout import (
+    HOME_NAME,
+    OWN_STORE,
+    STORE_URL_VARIABLE,
+    TEAM_COPY,
+    TRIGGERS_SUFFIX,
+    Project,
+    stays_inside,
+)
+from recall.text.digest import digest
 
 
 class Location(NamedTuple):

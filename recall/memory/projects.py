@@ -8,16 +8,16 @@ from recall.memory.identity import normalised_remote, project_keys, short_name
 from recall.memory.store.base import Record, Store
 from recall.memory.store.selection import EVERYTHING
 from recall.problems import RecallError
-from recall.project import Project
 from recall.project.config import Config, key_awaiting_consent
-from recall.project.state import digest
+from recall.project.layout import Project
+from recall.text.digest import digest
 from recall.text.secrets import find_secret
 
 ALL = ("all", "*")
 MAX_NAME_LENGTH = 500
 
 
-class InHand(Protocol):
+class ProjectScope(Protocol):
     """As much of a `Memory` as names need."""
 
     project: Project
@@ -26,7 +26,7 @@ class InHand(Protocol):
     keys: tuple[str, ...]
 
 
-def keys_for(memory: InHand, name: str) -> tuple[str, ...]:
+def keys_for(memory: ProjectScope, name: str) -> tuple[str, ...]:
     """The name is a key, an alias for one (its last parts, or its folder), `global`, or else a new label."""
     name = _checked(name)
     if name.lower() == "global":
@@ -43,20 +43,20 @@ def keys_for(memory: InHand, name: str) -> tuple[str, ...]:
     return memory.keys if key in memory.keys else tuple(dict.fromkeys([key, short_name(key)]))
 
 
-def known_projects(memory: InHand) -> dict[str, str]:
+def known_projects(memory: ProjectScope) -> dict[str, str]:
     """The key of each project that has cards, and of the one in hand, with its folder's name where that is known."""
     folders = {record.id: record.label for record in memory.store.records("project")}
     known = {key: folders.get(key, "") for key in memory.store.counts_by("project", EVERYTHING) if key != GLOBAL}
     return known | {memory.keys[0]: _folder_name(memory)}
 
 
-def remember_folder(memory: InHand, key: str) -> None:
+def remember_folder(memory: ProjectScope, key: str) -> None:
     """So that the folder's name is an alias when it is given from elsewhere."""
     if key == _home_key(memory) and not memory.store.records("project", id=key):
         memory.store.put_record(Record("project", GLOBAL, key, _folder_name(memory), now(), _place(memory)))
 
 
-def earlier_keys(memory: InHand) -> list[str]:
+def earlier_keys(memory: ProjectScope) -> list[str]:
     """Keys under which cards were saved from this very checkout, before its remote or its name changed."""
     here = _place(memory)
     return [
@@ -64,15 +64,15 @@ def earlier_keys(memory: InHand) -> list[str]:
     ]
 
 
-def _place(memory: InHand) -> dict[str, str]:
+def _place(memory: ProjectScope) -> dict[str, str]:
     return {"checkout": digest(os.path.realpath(memory.project.main_checkout))}
 
 
-def _home_key(memory: InHand) -> str:
+def _home_key(memory: ProjectScope) -> str:
     return project_keys(memory.project, memory.config.project)[0]
 
 
-def _folder_name(memory: InHand) -> str:
+def _folder_name(memory: ProjectScope) -> str:
     return os.path.basename(memory.project.main_checkout) if memory.keys[0] == _home_key(memory) else ""
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
-from recall.memory.card import Json, now
+from recall.memory.card import now
 from recall.memory.handle import open_own_store
 from recall.memory.identity import project_keys
 from recall.memory.location import locate
 from recall.memory.store.base import WAIT_SECONDS, Record, Store
-from recall.project import Project
 from recall.project.config import load_config
+from recall.project.layout import Project
+from recall.text.json_data import JsonObject
 
 
 class RecordStore:
@@ -21,15 +22,15 @@ class RecordStore:
     def transaction(self) -> AbstractContextManager[None]:
         return self._store.transaction()
 
-    def put(self, kind: str, id: str, data: Json, label: str = "") -> None:
+    def put(self, kind: str, id: str, data: JsonObject, label: str = "") -> None:
         with self.transaction():
             self.remove(kind, id)
             self._store.put_record(Record(kind, self._keys[0], id, label, now(), data))
 
-    def get(self, kind: str, id: str) -> Json | None:
+    def get(self, kind: str, id: str) -> JsonObject | None:
         return next((record.data for record in reversed(self._store.records(kind, self._keys, id))), None)
 
-    def all(self, kind: str, label: str | None = None) -> list[Json]:
+    def all(self, kind: str, label: str | None = None) -> list[JsonObject]:
         """In the order of their last `put`."""
         return [record.data for record in self._store.records(kind, self._keys, label=label)]
 

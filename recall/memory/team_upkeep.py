@@ -5,9 +5,10 @@ from recall.memory.handle import open_memory
 from recall.memory.location import locate
 from recall.memory.team.refresh import FAILURE, is_due, state_beside
 from recall.problems import RecallError
-from recall.project import Project
 from recall.project.config import load_config
-from recall.project.state import State, digest
+from recall.project.layout import Project
+from recall.project.state import State
+from recall.text.digest import digest
 
 _DAY = 24 * 60 * 60
 

@@ -4,10 +4,11 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from recall.memory.card import MEMORY_TYPES, TIERS, Card, Json, now
+from recall.memory.card import MEMORY_TYPES, TIERS, Card, now
 from recall.memory.handle import Memory
 from recall.memory.store.base import Record, StoreError
 from recall.problems import RecallError
+from recall.text.json_data import JsonObject
 
 SLOW_TYPES = ("correction", "preference")
 SLOWER_BY = 3
@@ -32,7 +33,7 @@ def log_retrieval(memory: Memory, ids: Sequence[str]) -> str:
     return id
 
 
-def give_feedback(memory: Memory, retrieval_id: str, used: bool | Sequence[str]) -> Json:
+def give_feedback(memory: Memory, retrieval_id: str, used: bool | Sequence[str]) -> JsonObject:
     """`used` is the ids that helped, or true for the first result, or false for none."""
     with memory.writing():
         if not (records := memory.store.records("retrieval", id=retrieval_id) if retrieval_id.isalnum() else []):
@@ -53,7 +54,7 @@ def give_feedback(memory: Memory, retrieval_id: str, used: bool | Sequence[str])
     return {"retrievalId": retrieval_id, "used": helped, "retrievalQuality": retrieval_quality(memory)}
 
 
-def retrieval_quality(memory: Memory) -> Json:
+def retrieval_quality(memory: Memory) -> JsonObject:
     """Of this project's searches that got feedback, the share in which a result was used."""
     used, unused = (len(memory.store.records("retrieval", memory.keys, label=label)) for label in ("used", "unused"))
     return {"rated": used + unused, "used": used, "rate": round(used / (used + unused), 3) if used + unused else None}

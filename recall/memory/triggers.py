@@ -7,13 +7,15 @@ came from anywhere else, has another checksum, so it is never believed and is wr
 import glob
 import json
 import os
+from dataclasses import astuple
 from hashlib import sha256
 
-from recall.memory.card import GLOBAL, Json, now
+from recall.memory.card import GLOBAL, now
 from recall.memory.store.base import UPKEEP, Record, Store, StoreError
 from recall.memory.store.selection import Selection
 from recall.memory.store.sqlite import BusyStoreError
 from recall.project.files import write_atomically
+from recall.text.json_data import JsonObject
 
 CHECKSUM = "triggers"
 _FIRING = Selection(statuses=("active", "open", "resolved", "hypothesis"), has_triggers=True)
@@ -37,14 +39,20 @@ def listing(store: Store) -> bytes:
     keys = {card.claim_key for card in cards}
     claims = [claim for claim in store.open_claims() if claim[0] in keys]
     # Earlier releases, which may share the file, fail without `outdated_in`.
-    entries: list[Json] = [{name: getattr(card, name) for name in _LISTED} | {"outdated_in": []} for card in cards]
-    return json.dumps({"cards": entries, "claims": claims}).encode()
+    entries: list[JsonObject] = [
+        {name: getattr(card, name) for name in _LISTED} | {"outdated_in": []} for card in cards
+    ]
+    return json.dumps({"cards": entries, "claims": claims}, default=astuple).encode()
+
+
+def is_committed(store: Store, data: bytes) -> bool:
+    return bool(store.records(UPKEEP, id=CHECKSUM, label=sha256(data).hexdigest()))
 
 
 def is_current(store: Store, path: str) -> bool:
     try:
         with open(path, "rb") as file:
-            return bool(store.records(UPKEEP, id=CHECKSUM, label=sha256(file.read()).hexdigest()))
+            return is_committed(store, file.read())
     except OSError:
         return False
 

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 
-from recall import serve_moved_names
 from recall.plugin.environment import FAILED, LOG, ROOT, Environment
 
 _INSTALL = "import sys; sys.path.insert(0, sys.argv[1]); from recall.plugin.installer import main; main()"
@@ -75,6 +74,3 @@ def _put_the_command_on_the_path(environment: Environment) -> None:
                 settings.write(os.fsencode(f'export PATH="$PATH":{shlex.quote(folder)}\n'))
     except OSError:
         pass  # The hooks matter more than the command.
-
-
-serve_moved_names(__name__)

@@ -1,22 +1,27 @@
 """Installs the libraries that pyproject.toml names, in the background. Of several that start at once, one does."""
 
 import os
+import sqlite3
 import subprocess
 import sys
 import sysconfig
 import tomllib
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from recall.plugin.environment import EXTRAS_VARIABLE, FAILED, LOG, READY, ROOT, Environment, recipe
-from recall.project.files import write_atomically
-from recall.project.state import State
+from recall.project.atomic import replace_file
 
 _LONGEST_SECONDS = 900
 
 
 def main() -> None:
-    with suppress(TimeoutError), State(Environment().path("state")).lock():
+    # SQLite's lock ends with the process, on every system. filelock is among what is yet to be installed.
+    with (
+        suppress(sqlite3.OperationalError),
+        closing(sqlite3.connect(Environment().path("installing"), timeout=0)) as lock,
+    ):
+        lock.execute("BEGIN EXCLUSIVE")
         if not (environment := Environment()).is_current():
             _install(environment)
 
@@ -35,7 +40,7 @@ def _install(environment: Environment) -> None:
             failed.touch()
             return
     lines = [python, sysconfig.get_path("purelib", "venv", places), tag, made_from]
-    write_atomically(environment.path(READY), os.fsencode("\n".join(lines)))
+    replace_file(environment.path(READY), os.fsencode("\n".join(lines)))
     failed.unlink(missing_ok=True)
 
 

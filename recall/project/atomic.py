@@ -19,7 +19,8 @@ def replace_file(path: str, data: bytes, mode: int = 0o666, *, sync: bool = True
 @contextmanager
 def replacing(path: str, mode: int = 0o600, *, sync: bool = True) -> Iterator[str]:
     """An empty file to fill, which takes the place of `path` if all goes well. A link at `path` is not followed."""
-    _remove_abandoned_drafts(path)
+    if sync:  # What needs no sync is in `state/`, which has its own cleanup.
+        _remove_abandoned_drafts(path)
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:

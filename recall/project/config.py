@@ -5,12 +5,13 @@ Lists add up, a switch is off if either home says so, and otherwise the project 
 
 import os
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import asdict, dataclass, fields, replace
+from typing import TYPE_CHECKING, Any
 
 from recall.problems import Problem, RecallError, did_you_mean
-from recall.project import Home, Project
 from recall.project.files import MEGABYTE, read_text, shown_path, without_fences, without_paste_marks
 from recall.project.git import run_git
+from recall.project.layout import Home, Project
 
 if TYPE_CHECKING:
     from yaml import Node
@@ -19,9 +20,11 @@ if TYPE_CHECKING:
 _SWITCH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-class Config(NamedTuple):
+@dataclass(frozen=True)
+class Config:
     enabled: bool = True
     pause: bool = True
+    daemon: bool = True
     mute: tuple[str, ...] = ()
     wrappers: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
@@ -50,13 +53,14 @@ class Config(NamedTuple):
     trusted_projects: tuple[str, ...] = ()
 
 
+SETTINGS = tuple(field.name for field in fields(Config))
 # A cloned repository must not choose where memories go, what is downloaded, or whose name they bear.
 USER_ONLY = ("model", "local_stores", "trusted_projects", "store_url", "author")
 
 
 def load_config(project: Project, *, user_only: bool = False) -> tuple[Config, list[Problem]]:
     config, problems = _as_written(project, user_only)
-    return config._replace(project="") if _needs_consent(project, config) else config, problems
+    return replace(config, project="") if _needs_consent(project, config) else config, problems
 
 
 def key_awaiting_consent(project: Project) -> str:
@@ -85,7 +89,7 @@ def _needs_consent(project: Project, config: Config) -> bool:
 
 
 def _as_written(project: Project, user_only: bool) -> tuple[Config, list[Problem]]:
-    merged: dict[str, Any] = Config()._asdict()
+    merged: dict[str, Any] = asdict(Config())
     problems = []
     for home in [project.user_home] if user_only else reversed(project.homes):
         file = shown_path(home.config_file, project.root)
@@ -137,8 +141,8 @@ def _entries(home: Home) -> "list[tuple[Node, Node]]":
 def _setting_name(key: "Node") -> str:
     written = key.value if isinstance(key.value, str) else "?"
     name = written.strip().lower().replace("-", "_")
-    if name not in Config._fields:
-        raise RecallError(f"unknown setting {written[:40]!r}; {did_you_mean(name, list(Config._fields))}")
+    if name not in SETTINGS:
+        raise RecallError(f"unknown setting {written[:40]!r}; {did_you_mean(name, SETTINGS)}")
     return name
 
 

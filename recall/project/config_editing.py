@@ -1,4 +1,7 @@
-"""Edits a list in `config.yaml` in place, keeping the user's comments and layout."""
+"""Edits a list in `config.yaml` in place, keeping the user's comments and layout.
+
+ruamel.yaml cannot do this job: it drops comments inside a list, and rewrites an id such as `0123e4` as a number.
+"""
 
 import json
 import os
@@ -8,8 +11,8 @@ from collections.abc import Callable, Iterator
 import yaml
 
 from recall.problems import RecallError
-from recall.project import Home
 from recall.project.files import MEGABYTE, TextFile, read_text, without_fences, write_atomically
+from recall.project.layout import Home
 
 
 def add_to_list(home: Home, name: str, value: str) -> bool:

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 
-from recall.project import PACKAGE
+from recall.project.layout import PACKAGE
 
 _BOOT = "import sys; sys.path += sys.argv[{count} + 1:]; from {module} import {name}; {name}(*sys.argv[1:{count} + 1])"
 

@@ -6,9 +6,9 @@ import stat
 from typing import NamedTuple
 
 from recall.problems import RecallError
-from recall.project import stays_inside
 from recall.project.atomic import permissions_of, replacing
 from recall.project.git import folders_up_from, run_git
+from recall.project.layout import stays_inside
 
 MEGABYTE = 1024 * 1024
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")

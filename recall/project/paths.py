@@ -2,8 +2,8 @@
 
 import os
 
-from recall.project import HOME_NAME, Project, main_checkout_of
 from recall.project.git import folders_up_from
+from recall.project.layout import HOME_NAME, Project, main_checkout_of
 
 MAX_PATH_LENGTH = 4096
 

@@ -2,22 +2,20 @@
 
 import os
 import sys
-import time
-from _imp import source_hash
-from _thread import LockType, allocate_lock
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+
+from recall.project.atomic import replace_file
 
 SESSIONS = "sessions"
+CACHE_PREFIX = "index-"
+"""Of the files that hold compiled rules and parsed lessons."""
 LOCK_WAIT_SECONDS = 2
 EDIT_WAIT_SECONDS = 120
 if sys.platform == "win32":
     _SAFE_FLAGS = os.O_BINARY
 else:
     _SAFE_FLAGS = os.O_NOFOLLOW | os.O_NONBLOCK
-
-
-def digest(*parts: str) -> str:
-    """SipHash, as behind `importlib.util.source_hash`: the one hash that costs no import."""
-    return source_hash(0, "\0".join(parts).encode(errors="surrogatepass")).hex()
 
 
 class State:
@@ -43,15 +41,6 @@ class State:
             return os.lstat(self.path(name)).st_mtime
         except OSError:
             return 0
-
-    def mark_call(self, event: str, way: str) -> None:
-        try:
-            self.write(f"last-{event}", way.encode())
-        except OSError:
-            pass  # `doctor` and the start of a session test the folder themselves.
-
-    def last_call(self, event: str) -> float:
-        return self.modified(f"last-{event}")
 
     def names(self, folder: str = ".") -> list[str]:
         try:
@@ -80,10 +69,12 @@ class State:
         if os.path.islink(self.path(".gitignore")) or not self.has(".gitignore"):
             self.write(".gitignore", b"*\n")
 
-    def read(self, name: str) -> bytes:
-        """The content of a file, or nothing if there is none."""
+    def read(self, name: str, last: int = 0) -> bytes:
+        """The content of a file, or its `last` bytes. Nothing if there is no such file."""
         try:
             with open(self.open(name), "rb") as file:
+                if last:
+                    file.seek(max(0, file.seek(0, os.SEEK_END) - last))
                 return file.read()
         except OSError:
             return b""
@@ -105,71 +96,27 @@ class State:
 
     def replace(self, name: str, data: bytes) -> None:
         """Swap in a new file, so that a reader sees the old or the new and never a part."""
-        from recall.project.atomic import replace_file
-
-        self.prepare()
+        if not self.has(os.path.dirname(name) or ".gitignore"):
+            self.prepare()
         replace_file(self.path(name), data, 0o600, sync=False)
 
     def remove(self, name: str) -> None:
-        try:
+        with suppress(OSError):
             os.unlink(self.path(name))
-        except OSError:
-            pass
 
-    def lock(self, name: str = ".lock", wait: float = LOCK_WAIT_SECONDS) -> "Lock":
-        """By default the lock of the sessions' files and the logs, which is held for a moment only."""
-        return Lock(self, name, wait)
+    @contextmanager
+    def lock(self, name: str = ".lock", wait: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
+        """Keeps other processes and threads out. The system drops it if its holder dies. Raises TimeoutError."""
+        from filelock import FileLock, Timeout  # Slow to load, and most calls take no lock.
 
-    def editing_lock(self) -> "Lock":
-        """For rewriting a rule file or the config. Writers wait their turn, and hooks never wait for them."""
-        return Lock(self, ".editing", EDIT_WAIT_SECONDS)
-
-
-_thread_locks: "dict[tuple[str, str], LockType]" = {}
-
-
-class Lock:
-    """Keeps other processes and threads out. The system drops it if its holder dies, so it never goes stale."""
-
-    def __init__(self, state: State, name: str = ".lock", wait: float = LOCK_WAIT_SECONDS) -> None:
-        self._state, self._name, self._wait = state, name, wait
-        self._thread_lock = _thread_locks.setdefault((state.folder, name), allocate_lock())
-
-    def __enter__(self) -> None:
-        deadline = time.monotonic() + self._wait
-        if not self._thread_lock.acquire(timeout=self._wait):
-            raise self._timed_out()
+        os.close(self.open(name, os.O_RDWR | os.O_CREAT))
         try:
-            self._file = self._locked_file(deadline)
-        except BaseException:
-            self._thread_lock.release()
-            raise
+            held = FileLock(self.path(name)).acquire(timeout=wait, poll_interval=0.002)
+        except Timeout:
+            raise TimeoutError(f"{self.folder} could not be locked for {wait} s") from None
+        with held:
+            yield
 
-    def __exit__(self, *exception: object) -> None:
-        os.close(self._file)
-        self._thread_lock.release()
-
-    def _locked_file(self, deadline: float) -> int:
-        file = self._state.open(self._name, os.O_RDWR | os.O_CREAT)
-        while not _try_to_lock(file):
-            if time.monotonic() > deadline:
-                os.close(file)
-                raise self._timed_out()
-            time.sleep(0.002)
-        return file
-
-    def _timed_out(self) -> TimeoutError:
-        return TimeoutError(f"{self._state.folder} could not be locked for {self._wait} s")
-
-
-def _try_to_lock(file: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file, msvcrt.LK_NBLCK, 1)
-        else:
-            os.lockf(file, os.F_TLOCK, 1)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
+    def editing_lock(self) -> AbstractContextManager[None]:
+        """For rewriting a rule file or the config. Writers wait their turn, and hooks never wait for them."""
+        return self.lock(".editing", EDIT_WAIT_SECONDS)

@@ -1,9 +1,7 @@
 """The kill switches. `enabled: false` is one too, and reaches the hooks through the index."""
 
-import os
-
 from recall import environment
-from recall.project import Home, Project
+from recall.project.layout import Home, Project
 
 VARIABLES = ("RECALL_OFF", "OPENCLAW_RECALL_OFF")
 UNTIL_NEXT_SESSION = ".recall-off"

@@ -10,19 +10,19 @@ from typing import Any, NamedTuple
 
 from recall import environment
 from recall.hosts.instructions import is_personal
-from recall.matching.rule import USER_HOME, Rule
+from recall.model.rule import USER_HOME, Rule
 from recall.problems import Problem, RecallError
-from recall.project import Project
 from recall.project.config import load_config
 from recall.project.files import shown_path
+from recall.project.layout import Project
 from recall.rules import examples
 from recall.rules.drafts import FIRES, SILENT, Draft
 from recall.rules.editing import add_rules
 from recall.rules.verifying import check_examples, rules_of
-from recall.sources import PlacedRule
 from recall.sources.flaws import Finding
 from recall.sources.markdown.discovery import Discovery, SourceFile
 from recall.sources.markdown.standing import Written, statements_in
+from recall.sources.rules import PlacedRule
 from recall.sources.tsv.writer import home_to_write
 
 CHECK = "statement"
@@ -83,14 +83,16 @@ def adopt(project: Project, draft: Draft, *, user: bool = False) -> tuple[list[P
     home = home_to_write(project, user)
     examples.read_examples(home)  # What would keep the examples from being written must stop the rows too.
     rows = add_rules(project, rules, user=user)
-    examples.add_examples(home, [_entry(rule, draft, fired) for rule in rules])
+    examples.add_examples(
+        home, [_entry(row.rule.id, rule, draft, fired) for row, rule in zip(rows, rules, strict=True)]
+    )
     return rows, shown_path(examples.path_in(home), project.root)
 
 
-def _entry(rule: Rule, draft: Draft, fired: list[Rule]) -> dict[str, Any]:
+def _entry(id: str, rule: Rule, draft: Draft, fired: list[Rule]) -> dict[str, Any]:
     fires = [call for call, by in zip(draft.calls[FIRES], fired, strict=True) if by is rule]
     # A copy, since YAML would write an alias for a list that it meets twice.
-    return {"rule": rule.id, **({FIRES: fires} if fires else {}), SILENT: deepcopy(draft.calls[SILENT])}
+    return {"rule": id, **({FIRES: fires} if fires else {}), SILENT: deepcopy(draft.calls[SILENT])}
 
 
 def loose_rows(project: Project, rules: Sequence[PlacedRule], sources: Sources | None = None) -> Iterator[Finding]:

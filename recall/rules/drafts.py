@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from recall.matching.rule import COLUMNS
+from recall.model.rule import COLUMNS
 from recall.problems import RecallError
 from recall.rules.fixtures import NodeError, compose, fields_of, listed, plain_value, steps_in, text_in
 from recall.rules.steps import Step

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from recall.build import build
-from recall.matching.rule import USER_HOME, Rule, card_source
-from recall.matching.shell.programs import Programs
+from recall.engine.shell.programs import Programs, programs_with
+from recall.model.rule import USER_HOME, Rule, card_source
 from recall.problems import RecallError
-from recall.project import Home, Project
 from recall.project.config import load_config
 from recall.project.config_editing import add_to_list, remove_from_list
 from recall.project.files import shown_path
+from recall.project.layout import Home, Project
 from recall.rules.examples import drop_examples
-from recall.sources import PlacedRule
 from recall.sources.gate import usable_rule
+from recall.sources.rules import PlacedRule
 from recall.sources.trigger_guess import with_guessed_on
 from recall.sources.tsv import reader
 from recall.sources.tsv.writer import (
@@ -49,7 +49,7 @@ def add_rule(project: Project, cells: Mapping[str, str], *, user: bool = False) 
 def add_rules(project: Project, rules: Sequence[Rule], *, user: bool = False) -> list[PlacedRule]:
     """Rules that have passed the gate, in one write. Each gets an id that no row of either home has."""
     home = home_to_write(project, user)
-    append_rules(home, rules, {row.placed.rule.id for row in _rows(project)})
+    rules = append_rules(home, rules, {row.placed.rule.id for row in _rows(project)})
     return [PlacedRule(rule, shown_path(curated_index(home), project.root), 0) for rule in rules]
 
 
@@ -91,7 +91,7 @@ def unmute(project: Project, id: str) -> Muting:
 
 
 def programs_of(project: Project) -> Programs:
-    return Programs(list(load_config(project)[0].wrappers))
+    return programs_with(load_config(project)[0].wrappers)
 
 
 def _find_row(project: Project, id: str, version: str) -> _Row:

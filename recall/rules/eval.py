@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recall.build import build
-from recall.matching.index import Index
-from recall.matching.match import Match
-from recall.matching.rule import Rule
-from recall.matching.warm_index import WarmIndex
+from recall.engine.index import RuleIndex
+from recall.model.match import Match
+from recall.model.rule import Rule
 from recall.problems import Problem, RecallError
-from recall.project import HOME_NAME, Home, Project
 from recall.project.files import read_text, shown_path, write_atomically
+from recall.project.layout import HOME_NAME, Home, Project
 from recall.rules.fixtures import Case, read_fixture
 from recall.rules.steps import play
 from recall.sources.tsv import reader
@@ -53,7 +52,7 @@ def evaluate(project: Project, path: str) -> Evaluation:
         built = build(project)
         if not built.config.enabled:
             raise RecallError("config.yaml says `enabled: false`, so no rule can fire; remove that line")
-        grader = Grader(project, [placed.rule for placed in built.rules], WarmIndex(built.data))
+        grader = Grader(project, [placed.rule for placed in built.rules], built.index)
         reasons = [(case, grader.grade(case)) for case in fixture.cases]
     failures = [Failure(case.line, case.call, reason) for case, reason in reasons if reason]
     untested = [rule.id for rule, _, _ in built.rules if not rule.derived and rule.id not in grader.fired]
@@ -61,7 +60,7 @@ def evaluate(project: Project, path: str) -> Evaluation:
 
 
 class Grader:
-    def __init__(self, project: Project, rules: list[Rule], index: Index) -> None:
+    def __init__(self, project: Project, rules: list[Rule], index: RuleIndex) -> None:
         self.fired: set[str] = set()
         self._project, self._index = project, index
         self._ids: dict[str, set[str]] = defaultdict(set)

@@ -6,8 +6,8 @@ from typing import Any
 import yaml
 
 from recall.problems import RecallError
-from recall.project import Home
 from recall.project.files import MEGABYTE, TextFile, check_write, read_text, write_atomically
+from recall.project.layout import Home
 from recall.rules.fixtures import compose, listed
 
 _NAME = "adopted.eval.yaml"

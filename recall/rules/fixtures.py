@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from recall.matching.rule import NOTE, PAUSE
+from recall.model.rule import Mode
 from recall.problems import RecallError, did_you_mean
 from recall.project.files import MEGABYTE, read_text, without_fences, without_paste_marks
 from recall.rules.steps import KINDS, Step
@@ -92,8 +92,8 @@ def _fixture(document: yaml.Node, folder: str) -> Fixture:
 def _cases(group: yaml.Node) -> list[Case]:
     fields = fields_of(group, ("rule", "mode", "fires", "silent"))
     rule, mode = (text_in(fields[name]).strip() if name in fields else "" for name in ("rule", "mode"))
-    if mode.lower() not in ("", NOTE, PAUSE):
-        raise NodeError(fields["mode"], f"unknown mode {mode[:40]!r}; {did_you_mean(mode, [NOTE, PAUSE])}")
+    if mode.lower() not in ("", Mode.NOTE, Mode.PAUSE):
+        raise NodeError(fields["mode"], f"unknown mode {mode[:40]!r}; {did_you_mean(mode, [Mode.NOTE, Mode.PAUSE])}")
     calls = [(node, name == "fires") for name in ("fires", "silent") for node in listed(fields.get(name))]
     if not calls:
         raise NodeError(group, "this entry tests nothing; list calls under `fires` or `silent`")

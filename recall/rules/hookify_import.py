@@ -4,20 +4,21 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from recall.hosts.base import INTENT_TOOLS, READING_TOOLS
-from recall.matching.regex_syntax import required_literals
-from recall.matching.regexes import Regex
-from recall.matching.rule import Rule
-from recall.matching.shell.programs import Programs
+from recall.engine.regex_syntax import required_literals
+from recall.engine.regexes import Regex
+from recall.engine.shell.programs import Programs
+from recall.engine.wording import MAX_RULE_LENGTH
+from recall.model.rule import Rule
+from recall.model.tools import INTENT_TOOLS, READING_TOOLS
 from recall.problems import Problem, RecallError
-from recall.project import Project
 from recall.project.config import load_config
 from recall.project.config_editing import add_to_list
 from recall.project.files import read_text, shown_path
+from recall.project.layout import Project
 from recall.rules.editing import programs_of
-from recall.session.wording import MAX_RULE_LENGTH
-from recall.sources import PlacedRule, hookify
 from recall.sources.gate import usable_rule
+from recall.sources.hookify.rule_files import MAX_BYTES, convert, rule_files
+from recall.sources.rules import PlacedRule
 from recall.sources.tsv import reader
 from recall.sources.tsv.writer import append_rules, curated_index, home_to_write
 
@@ -43,7 +44,7 @@ def import_hookify(
     project: Project, path: str | os.PathLike[str], *, user: bool = False, dry_run: bool = False
 ) -> HookifyImport:
     """A rule that was imported before is left alone, as it may have been tuned since."""
-    if not (files := hookify.rule_files(os.path.abspath(path))):
+    if not (files := rule_files(os.path.abspath(path))):
         raise RecallError(f"{path} holds no hookify rule; give a .claude/hookify.NAME.local.md or its folder")
     home, programs = home_to_write(project, user), programs_of(project)
     rows = (found for file in home.rule_files() for found in reader.read_file(file, home, project))
@@ -65,8 +66,8 @@ def _import_file(
     shown = shown_path(str(file), project.root)
     is_inside = shown != str(file)
     try:
-        text = read_text(str(file), hookify.MAX_BYTES, project.root if is_inside else "").text
-        cells, caveats = hookify.convert(text, file.name)
+        text = read_text(str(file), MAX_BYTES, project.root if is_inside else "").text
+        cells, caveats = convert(text, file.name)
         # The index is committed, so it gets no path from outside the project.
         rule = usable_rule({**cells, "source": shown if is_inside else file.name}, programs)
     except RecallError as error:
@@ -75,7 +76,7 @@ def _import_file(
     if earlier := by_source.get(rule.source):
         result.already_there.append(earlier)
         advice = f"{earlier.id} now differs from this file; to import it anew, first `recall remove {earlier.id}`"
-        caveats = [] if earlier.is_twin_of(rule) else [advice]
+        caveats = [] if earlier.is_duplicate_of(rule) else [advice]
     else:
         result.added.append(by_source.setdefault(rule.source, rule))
         if len(rule.rule) > MAX_RULE_LENGTH:

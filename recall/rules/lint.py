@@ -4,32 +4,25 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from recall.build import Build
-from recall.matching.conditions import parse_condition
-from recall.matching.globs import expand_braces
-from recall.matching.index import Index, candidates_for
-from recall.matching.rule import PAUSE, Rule
+from recall.engine.conditions.parser import parse_condition
+from recall.engine.globs import expand_braces
+from recall.engine.index import RuleIndex
+from recall.engine.triggers.table import example_action
+from recall.model.rule import Mode, Rule
 from recall.problems import Problem
-from recall.sources import PlacedRule
-from recall.sources.flaws import (
-    Finding,
-    Flaw,
-    action_with,
-    apart,
-    excepting,
-    finds,
-    flaws_of,
-)
-from recall.text import fold
+from recall.sources.flaws import Finding, Flaw, apart, excepting, finds, flaws_of
+from recall.sources.rules import PlacedRule
+from recall.text.words import fold
 
 
 def lint(built: Build, out_of_reach: Sequence[Problem] = ()) -> list[Finding]:
     """Derived rules have no row to mend, and are left out. `out_of_reach` is from `hosts.reach.unreachable_rules`."""
-    wrappers = list(built.config.wrappers)
+    wrappers = built.config.wrappers
     rows = [placed for placed in built.rules if not placed.rule.derived]
     flaws = [(placed, flaw) for placed in rows for flaw in flaws_of(placed.rule, wrappers)]
     # A rule that is too broad covers many others, and the one fault is its own.
     unsound = {placed for placed, flaw in flaws if flaw.check in ("broad", "dead", "secret")}
-    flaws += overlaps(built, unsound | {placed for placed in built.rules if placed.rule.derived})
+    flaws += overlaps(built.rules, built.index, unsound | {placed for placed in built.rules if placed.rule.derived})
     findings = [
         Finding(check, file, line, rule.id, "" if check == "secret" else rule.pattern, *rest)
         for (rule, file, line), (check, *rest) in flaws
@@ -42,21 +35,20 @@ def lint(built: Build, out_of_reach: Sequence[Problem] = ()) -> list[Finding]:
 _CASELESS = {"any", "content", "keywords", "prompt", "error"}
 
 
-def overlaps(built: Build, left_out: set[PlacedRule]) -> Iterator[tuple[PlacedRule, Flaw]]:
+def overlaps(rules: list[PlacedRule], index: RuleIndex, left_out: set[PlacedRule]) -> Iterator[tuple[PlacedRule, Flaw]]:
     firsts: dict[object, int] = {}
-    for number, placed in enumerate(built.rules):
+    for number, placed in enumerate(rules):
         if placed not in left_out and (first := firsts.setdefault(_trigger_of(placed.rule), number)) != number:
-            yield placed, _flaw("duplicate", placed, built.rules[first])
-    distinct = {number: built.rules[number].rule for number in firsts.values()}
+            yield placed, _flaw("duplicate", placed, rules[first])
+    distinct = {number: rules[number].rule for number in firsts.values()}
     plain = {number: rule for number, rule in distinct.items() if not rule.is_regex and "keywords" not in rule.on}
-    index = built.open()
     covering = {number: _covering(number, plain, index) for number in plain}
     for number, others in covering.items():
         # Of two spellings of one trigger, such as `-f` and `--force`, the later is the duplicate.
         other = min((other for other in others if other < number or number not in covering[other]), default=None)
         if other is not None:
-            placed, check = built.rules[number], "duplicate" if number in covering[other] else "shadowed"
-            yield placed, _flaw(check, placed, built.rules[other])
+            placed, check = rules[number], "duplicate" if number in covering[other] else "shadowed"
+            yield placed, _flaw(check, placed, rules[other])
 
 
 def _trigger_of(rule: Rule) -> object:
@@ -76,15 +68,19 @@ def _circumstances(rule: Rule) -> object:
     return frozenset(clause.text for clause in parse_condition(rule.only_if)), rule.rearms
 
 
-def _covering(number: int, rules: dict[int, Rule], index: Index) -> set[int]:
+def _covering(number: int, rules: dict[int, Rule], index: RuleIndex) -> set[int]:
     """The numbers of the other rules that fire whenever this one does."""
     rule = rules[number]
-    examples = [action_with(trigger, text) for trigger in rule.triggers for text in _examples(trigger, rule.pattern)]
-    candidates = (other for other in candidates_for(index, examples[0]) if other != number and other in rules)
+    examples = [
+        example_action(trigger, text, index.programs)
+        for trigger in rule.triggers
+        for text in _examples(trigger, rule.pattern)
+    ]
+    candidates = (other for other in index.rule_literals.candidates(examples[0]) if other != number and other in rules)
     return {
         other
         for other in candidates
-        if _is_as_wide(rules[other], rule) and all(finds(rules[other], action, index.wrappers) for action in examples)
+        if _is_as_wide(rules[other], rule) and all(finds(rules[other], action) for action in examples)
     }
 
 
@@ -102,7 +98,7 @@ def _examples(trigger: str, pattern: str) -> list[str]:
 
 def _is_as_wide(wide: Rule, narrow: Rule) -> bool:
     """A pause and a note on one call do different jobs, unless they say the same."""
-    does_the_job = wide.mode == narrow.mode or (wide.mode == PAUSE and wide.rule == narrow.rule)
+    does_the_job = wide.mode == narrow.mode or (wide.mode == Mode.PAUSE and wide.rule == narrow.rule)
     if _circumstances(wide) != _circumstances(narrow):
         return False
     return does_the_job and wide.paths in ("", narrow.paths) and set(wide.exceptions) <= set(narrow.exceptions)

@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from recall.matching.rule import NOTE, Rule
+from recall.model.rule import Mode, Rule
 from recall.problems import Problem, RecallError
-from recall.project import Project
 from recall.project.config import load_config
 from recall.project.files import one_line
+from recall.project.layout import Project
 from recall.rules.editing import add_rules, edit_rule, programs_of
 from recall.sources.catalogue import Catalogue
 from recall.sources.gate import usable_rule
@@ -17,13 +17,13 @@ from recall.sources.rules import PlacedRule
 from recall.sources.trigger_guess import with_guessed_on
 from recall.sources.tsv import reader
 
-State = Literal["derived", "promoted", "out of date", "muted"]
+RuleState = Literal["derived", "promoted", "out of date", "muted"]
 _SHARE_OF_WORDS_KEPT = 0.5
 
 
-class Standing(NamedTuple):
+class PromotionStatus(NamedTuple):
     lesson: Lesson
-    rules: list[tuple[Rule, State]]
+    rules: list[tuple[Rule, RuleState]]
     """Its derived rules, and the rows that were promoted from it. Empty for a lesson that has no trigger."""
 
     @property
@@ -33,7 +33,7 @@ class Standing(NamedTuple):
 
 
 class Listing(NamedTuple):
-    lessons: list[Standing]
+    lessons: list[PromotionStatus]
     problems: list[Problem]
 
 
@@ -48,7 +48,9 @@ def list_lessons(project: Project) -> Listing:
     for row in stored:
         for name in (row.id, row.lesson, row.source.rpartition("#")[2]):
             rows.setdefault(name, []).append(row)
-    standings = [Standing(lesson, _rules_of(lesson, rows, set(config.mute))) for lesson in sorted(catalogue.lessons)]
+    standings = [
+        PromotionStatus(lesson, _rules_of(lesson, rows, set(config.mute))) for lesson in sorted(catalogue.lessons)
+    ]
     return Listing(standings, problems + catalogue.problems)
 
 
@@ -58,7 +60,7 @@ def promote(
     *,
     pattern: str = "",
     on: str = "",
-    mode: str = NOTE,
+    mode: str = Mode.NOTE,
     user: bool = False,
     unless: str = "",
     wording: str = "",
@@ -118,14 +120,14 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", text.casefold()))
 
 
-def _rules_of(lesson: Lesson, rows: dict[str, list[Rule]], muted: set[str]) -> list[tuple[Rule, State]]:
+def _rules_of(lesson: Lesson, rows: dict[str, list[Rule]], muted: set[str]) -> list[tuple[Rule, RuleState]]:
     adopted = rows.get(lesson.statement, []) if lesson.statement else []
     rules = {rule.id: rows.get(rule.id, [rule])[0] for rule in adopted or lesson.rules()}
     rules |= {rule.id: rule for rule in rows.get(lesson.id, ())}
     return [(rule, _state(rule, lesson, muted)) for rule in rules.values()]
 
 
-def _state(rule: Rule, lesson: Lesson, muted: set[str]) -> State:
+def _state(rule: Rule, lesson: Lesson, muted: set[str]) -> RuleState:
     if muted & {rule.id, rule.lesson}:
         return "muted"
     if rule.derived:
@@ -136,7 +138,7 @@ def _state(rule: Rule, lesson: Lesson, muted: set[str]) -> State:
     return "out of date" if is_earlier else "promoted"
 
 
-def _find(project: Project, id: str) -> Standing:
+def _find(project: Project, id: str) -> PromotionStatus:
     for standing in list_lessons(project).lessons:
         lesson = standing.lesson
         if id in (lesson.id, f"{lesson.source}:{lesson.line}", *(rule.id for rule, _ in standing.rules)):
@@ -144,7 +146,7 @@ def _find(project: Project, id: str) -> Standing:
     raise RecallError(f"no lesson has the id {id[:80]!r}; `recall lessons` shows the ids")
 
 
-def _promotable(standing: Standing, id: str) -> list[Rule]:
+def _promotable(standing: PromotionStatus, id: str) -> list[Rule]:
     named = [(rule, state) for rule, state in standing.rules if rule.id == id] or standing.rules
     if rules := [rule for rule, state in named if state == "derived"]:
         return rules

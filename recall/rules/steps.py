@@ -1,20 +1,24 @@
 """Made-up steps of a session, and what the hooks would make of them. It serves `try`, `eval` and `propose`."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from recall.hosts import base
-from recall.hosts.base import Event
+from recall.engine.action import Action, action_of, intent_of
+from recall.engine.dedup import ShownLessons
+from recall.engine.index import RuleIndex
+from recall.engine.judging import Verdict
+from recall.engine.modes import MODES
 from recall.hosts.prompts import typed_words
-from recall.hosts.transcripts import Compaction
-from recall.matching import Action
-from recall.matching.index import Index
-from recall.matching.match import Match
-from recall.project import Project
-from recall.session.circumstances import Verdict
-from recall.session.ledger import Ledger
-from recall.session.replay import Replay
+from recall.hosts.transcripts.steps import Compaction
+from recall.measuring.replay import Replay
+from recall.model.event import Event, EventKind
+from recall.model.match import Match, Part
+from recall.model.reply import Effect
+from recall.model.tools import BASH, EDIT, POWERSHELL, READ, SKILL, WRITE
+from recall.project.layout import Project
 
 KINDS = (
     "command",
@@ -54,32 +58,37 @@ class Step(NamedTuple):
 
     def event(self, root: str) -> Event:
         """The event that a rule is tried on: the start of a call, or for `error` and `output` its end."""
-        event = Event(base.BEFORE_CALL, session_id=_SESSION, cwd=os.path.normpath(os.path.join(root, self.cwd)))
-        event.agent_id = event.agent_type = self.subagent
-        event.is_new, text = self.new, self.text
-        edit = (
-            (base.EDIT, {"old_string": self.old, "new_string": text}) if self.old else (base.WRITE, {"content": text})
-        )
+        text, file = self.text, {"file_path": self.file}
+        edit = (EDIT, file | {"old_string": self.old, "new_string": text})
         calls = {
-            "command": (base.BASH, {"command": text}),
-            "powershell": (base.POWERSHELL, {"command": text}),
-            "content": (edit[0], {"file_path": self.file, **edit[1]}),
-            "path": (base.WRITE, {"file_path": text}),
-            "read": (base.READ, {"file_path": text}),
+            "command": (BASH, {"command": text}),
+            "powershell": (POWERSHELL, {"command": text}),
+            "content": edit if self.old else (WRITE, file | {"content": text}),
+            "path": (WRITE, {"file_path": text}),
+            "read": (READ, {"file_path": text}),
             "tool": (text, {}),
-            "skill": (base.SKILL, {"skill": text}),
-            "error": (base.BASH, {"command": self.command}),
-            "output": (base.BASH, {"command": self.command or "make"}),
+            "skill": (SKILL, {"skill": text}),
+            "error": (BASH, {"command": self.command}),
+            "output": (BASH, {"command": self.command or "make"}),
         }
-        if self.kind in calls:
-            event.tool, arguments = calls[self.kind]
-            event.input = {**arguments, **self.args}
-        stop = base.SUBAGENT_STOP if self.subagent else base.STOP
-        if kind := {"prompt": base.PROMPT, "stop": stop, "error": base.FAILED_CALL, "output": base.AFTER_CALL}.get(
-            self.kind
-        ):
-            event.kind, event.text = kind, typed_words(text) if kind == base.PROMPT else text
-        return event
+        tool, arguments = calls.get(self.kind, ("", {}))
+        kinds = {
+            "prompt": EventKind.PROMPT,
+            "stop": EventKind.SUBAGENT_STOP if self.subagent else EventKind.STOP,
+            "error": EventKind.FAILED_CALL,
+            "output": EventKind.AFTER_CALL,
+        }
+        return Event(
+            kinds.get(self.kind, EventKind.BEFORE_CALL),
+            session_id=_SESSION,
+            agent_id=self.subagent,
+            agent_type=self.subagent,
+            cwd=os.path.normpath(os.path.join(root, self.cwd)),
+            tool=tool,
+            input={**arguments, **self.args} if tool else {},
+            text=typed_words(text) if self.kind == "prompt" else text if self.kind in kinds else "",
+            is_new=self.new,
+        )
 
 
 class Played(NamedTuple):
@@ -89,7 +98,7 @@ class Played(NamedTuple):
     matches: list[Match]
     shown: list[Match]
     """Those that dedup and the cap let through."""
-    verdicts: list[tuple[Match, list[Verdict]]]
+    verdicts: Sequence[tuple[Match, list[Verdict]]]
 
     def verdicts_on(self, match: Match) -> list[Verdict]:
         return next((verdicts for judged, verdicts in self.verdicts if judged is match), [])
@@ -97,12 +106,11 @@ class Played(NamedTuple):
     def held_back(self) -> list[Match]:
         """For each rule whose pattern is there but whose condition fails, its first place."""
         standing = {match.rule for match in self.matches}
-        return list({match.rule: match for match, _ in reversed(self.verdicts) if match.rule not in standing}.values())[
-            ::-1
-        ]
+        firsts = {match.rule: match for match, _ in reversed(self.verdicts) if match.rule not in standing}
+        return list(reversed(firsts.values()))
 
 
-def play(project: Project, index: Index, steps: Sequence[Step]) -> Played:
+def play(project: Project, index: RuleIndex, steps: Sequence[Step]) -> Played:
     """One session, in memory. No command is run, and no state is read or changed."""
     session = _Session(project, index)
     for step in steps[:-1]:
@@ -111,10 +119,10 @@ def play(project: Project, index: Index, steps: Sequence[Step]) -> Played:
 
 
 class _Session:
-    def __init__(self, project: Project, index: Index) -> None:
+    def __init__(self, project: Project, index: RuleIndex) -> None:
         self._project, self._index = project, index
-        self._replay = Replay(project, [], [], index)
-        self._ledgers: dict[str, Ledger] = {}
+        self._replay = Replay(project, index)
+        self._shown: defaultdict[str, ShownLessons] = defaultdict(ShownLessons)
         self._branch: str | None = None
         self._written: set[str] = set()
 
@@ -122,31 +130,28 @@ class _Session:
         self._branch = self._branch if step.branch is None else step.branch
         if step.kind == "compact":
             self._replay.matches(Compaction("", _SESSION, step.subagent, "", ""))
-            self._ledgers.pop(step.subagent, None)
-            return Played(Action(), [], [], [])
+            self._shown.pop(step.subagent, None)
+            return Played(Action([Part()], self._index.programs), [], [], [])
         return self._send(self._event(step))
 
     def finish(self, step: Step, started: Played) -> None:
         """A call that was not paused runs, and its end enters the history."""
         event = self._event(step)
-        if event.kind != base.BEFORE_CALL or not event.tool or any(match.pauses for match in started.shown):
+        is_stopped = any(MODES[match.mode].effect != Effect.NOTE for match in started.shown)
+        if event.kind != EventKind.BEFORE_CALL or not event.tool or is_stopped:
             return
-        event.kind = base.FAILED_CALL if step.failed else base.AFTER_CALL
-        self._send(event)
-        if started.action.writes:
-            self._written.add(started.action.path)
-        for command in started.action.steps(self._index.wrappers) if event.command and not step.failed else ():
+        self._send(replace(event, kind=EventKind.FAILED_CALL if step.failed else EventKind.AFTER_CALL))
+        if started.action.own.writes:
+            self._written.add(started.action.own.path)
+        for command in started.action.steps if event.command and not step.failed else ():
             self._branch = (command.checkout() or [self._branch])[0]
 
     def _event(self, step: Step) -> Event:
-        event = step.event(self._project.root)
-        event.branch = self._branch
-        if event.is_new is None and (step.old or event.intent(self._project).path in self._written):
-            event.is_new = False
-        return event
+        event = replace(step.event(self._project.root), branch=self._branch)
+        is_known = step.old or intent_of(event, self._project, self._index.programs).own.path in self._written
+        return replace(event, is_new=False) if event.is_new is None and is_known else event
 
     def _send(self, event: Event) -> Played:
-        matches = self._replay.matches_of(event, self._project)
-        ledger = self._ledgers.setdefault(event.agent_id, Ledger(None, event))
-        shown = ledger.choose(matches, event=event) if matches else []
-        return Played(event.action(self._project), matches, shown, self._replay.verdicts)
+        matches, verdicts, _ = self._replay.play(event, self._project)
+        shown = self._shown[event.agent_id].decide(event, matches).shown
+        return Played(action_of(event, self._project, self._index.programs), matches, shown, verdicts)

@@ -7,19 +7,23 @@ from collections import Counter
 from collections.abc import Iterator
 
 from recall.build import Build, build
-from recall.hosts import FOLDERS, call_mark
-from recall.hosts.base import SESSION_START
-from recall.hosts.transcripts import Reader, project_transcripts
+from recall.daemon import control
+from recall.hosts.registry import FOLDERS
+from recall.hosts.transcripts.finding import project_transcripts
+from recall.hosts.transcripts.reader import Reader
 from recall.hosts.wiring import HOOKS
-from recall.matching import index_file
-from recall.matching.index import DamagedIndexError
 from recall.measuring.launchers import Launchers
-from recall.memory.transfer import found_stores
-from recall.problems import OK, PROBLEM, WARNING, Finding
-from recall.project import Project, switches
+from recall.memory.transfer.sources import found_stores
+from recall.model.event import EventKind
+from recall.problems import OK, PROBLEM, WARNING, Finding, HarmlessError
+from recall.project import switches
 from recall.project.config import Config
-from recall.session.audit import timestamp
+from recall.project.layout import Project
+from recall.project.state import State
 from recall.session.faults import FAULTS, describe
+from recall.session.journal import timestamp
+from recall.session.last_calls import last_call, last_way
+from recall.session.snapshot import saved_snapshot
 from recall.setup.store_checks import check_store
 from recall.setup.wiring_checks import check_wiring, out_of_reach
 
@@ -38,6 +42,7 @@ def examine(project: Project) -> list[Finding]:
         *(Finding("rules", PROBLEM, str(problem)) for problem in problems),
         _check_index(project, built),
         _check_state(project),
+        _check_daemon(project, built.config),
         *check_store(project, built.config),
         *(Finding("import", OK, offer) for offer in import_offers(project)),
         *(Finding("switches", WARNING, reason) for reason in reasons_off(project, built.config)),
@@ -67,7 +72,7 @@ def import_offers(project: Project) -> list[str]:
 
 
 def _last_call(project: Project, kind: str) -> float:
-    return max(project.state.last_call(call_mark(host, kind)) for host in FOLDERS)
+    return max(last_call(project.state, host, kind) for host in FOLDERS)
 
 
 def _check_launchers(project: Project, built: Build) -> list[Finding]:
@@ -79,34 +84,53 @@ def _check_launchers(project: Project, built: Build) -> list[Finding]:
 
 def _check_index(project: Project, built: Build) -> Finding:
     try:
-        saved = index_file.open_index(project)
-        if saved is None:
-            return Finding("index", OK, "the next call will build it")
-        if not saved.is_whole():
-            raise DamagedIndexError("it does not agree with its checksum")
-        is_current = [rule.cells() for rule in saved.rules()] == [placed.rule.cells() for placed in built.rules]
-    except (LookupError, ValueError) as error:
-        return Finding("index", PROBLEM, f"the compiled index is damaged: {error}; run `recall build`")
+        saved = saved_snapshot(project)
+    except HarmlessError as error:
+        return Finding("index", PROBLEM, f"{error}; run `recall build`")
+    if not saved:
+        return Finding("index", OK, "the next call will build it")
+    is_current = saved.index.rules == built.index.rules
     return Finding("index", OK, "up to date" if is_current else "the next session will bring in new lessons")
 
 
+def _check_daemon(project: Project, config: Config) -> Finding:
+    """Without it every answer is the same, only slower, so nothing here is a problem."""
+    if reason := control.why_not_used(config):
+        return Finding("daemon", OK, f"each hook answers in its own process: {reason}")
+    if (pid := control.running_pid()) is not None:
+        host = max(FOLDERS, key=lambda host: last_call(project.state, host, EventKind.BEFORE_CALL))
+        way = last_way(project.state, host, EventKind.BEFORE_CALL)
+        last = "; the last call here was answered without it" if way == "process" else ""
+        return Finding("daemon", OK, f"the daemon answers calls, as process {pid}{last}")
+    if trouble := _why_unwritable(project.user_home.state):
+        cause = f"{project.user_home.state.folder} cannot be written ({trouble}); fix that to let the daemon start"
+        return Finding("daemon", WARNING, f"each hook answers in its own process, which is slower: {cause}")
+    return Finding("daemon", OK, "each hook answers in its own process until a session or a prompt starts the daemon")
+
+
 def _check_state(project: Project) -> Finding:
-    state, trial = project.state, f"trial-{os.getpid()}.tmp"
+    if trouble := _why_unwritable(project.state):
+        effect = "Notes repeat and nothing pauses until you free space, fix its permissions or delete it"
+        return Finding("state", PROBLEM, f"{project.state.folder} cannot be written: {trouble}. {effect}")
+    return Finding("state", OK, f"{project.state.folder} is writable")
+
+
+def _why_unwritable(state: State) -> str:
+    trial = f"trial-{os.getpid()}.tmp"
     try:
         state.prepare()
         with state.lock():
             state.write(trial, bytes(8192))
     except OSError as error:
-        effect = "Notes repeat and nothing pauses until you free space, fix its permissions or delete it"
-        return Finding("state", PROBLEM, f"{state.folder} cannot be written: {describe(error)}. {effect}")
+        return describe(error)
     finally:
         state.remove(trial)
-    return Finding("state", OK, f"{state.folder} is writable")
+    return ""
 
 
 def _check_faults(project: Project) -> Iterator[Finding]:
     since = timestamp(time.time() - FAULT_DAYS * 24 * 60 * 60)
-    session_began = timestamp(_last_call(project, SESSION_START))
+    session_began = timestamp(_last_call(project, EventKind.SESSION_START))
     recent = [fault for fault in FAULTS.read(project.state) if str(fault.get("ts")) >= since]
     counts = Counter(str(fault.get("fault")) for fault in recent)
     for cause, last in {str(fault.get("fault")): fault for fault in recent}.items():

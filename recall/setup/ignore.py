@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from glob import escape, glob
 from pathlib import Path
 
-from recall import serve_moved_names
 from recall.hosts.settings import BACKUP_SUFFIX
 from recall.hosts.wiring import Wiring
 from recall.project.git import checkout_around
@@ -47,6 +46,3 @@ def ignore_files(folder: str, add: Sequence[str] = (), remove: Sequence[str] = (
 
 def _content(path: str) -> bytes:
     return Path(path).read_bytes() if os.path.isfile(path) else b""
-
-
-serve_moved_names(__name__)

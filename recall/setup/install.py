@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from recall.build import build
-from recall.hosts import DEFAULT
 from recall.hosts.reach import named_tools
+from recall.hosts.registry import DEFAULT
 from recall.hosts.settings import HostFile
 from recall.hosts.wiring import Change, Options, Wiring, all_wirings, wiring_of
-from recall.matching.rule import USER_HOME
+from recall.model.rule import USER_HOME
 from recall.problems import RecallError
-from recall.project import CURATED_INDEX, INITIALISED, Project
 from recall.project.config import load_config
 from recall.project.files import check_write, write_atomically
+from recall.project.layout import CURATED_INDEX, INITIALISED, Project
 from recall.setup.ignore import ignore_files, ignored_names
 from recall.setup.packs import EMPTY_INDEX, available_packs
 from recall.setup.skills import install_skills, remove_skills
-from recall.sources import PlacedRule
+from recall.sources.rules import PlacedRule
 from recall.sources.tsv import reader
 from recall.sources.tsv.writer import home_to_write
 

@@ -5,16 +5,16 @@ from contextlib import closing
 from pathlib import Path
 
 from recall.hosts.wiring import Change
-from recall.memory import open_memory
+from recall.memory.handle import open_memory
 from recall.memory.location import local_store_file, locate
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.store.sqlite import SqliteStore
 from recall.problems import RecallError
-from recall.project import Project
 from recall.project.config import load_config
 from recall.project.config_editing import add_to_list
 from recall.project.files import check_write, write_atomically
 from recall.project.git import run_git
+from recall.project.layout import Project
 
 _IGNORED = b"/memory.*"
 

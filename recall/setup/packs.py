@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from recall.project import CURATED_INDEX, PACKAGE
+from recall.project.layout import CURATED_INDEX, PACKAGE
 from recall.sources.tsv.writer import HEADER
 
 EMPTY_INDEX = (

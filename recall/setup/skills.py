@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from recall.problems import RecallError
-from recall.project import PACKAGE
 from recall.project.files import check_write, write_atomically
+from recall.project.layout import PACKAGE
 
 MARK = b"<!-- `recall init` rewrites this file, and `recall uninstall` removes it. Delete this line to own it. -->\n"
 

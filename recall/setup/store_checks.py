@@ -5,8 +5,8 @@ import stat
 import sys
 from collections.abc import Iterator
 
-from recall.memory import Memory, open_memory
 from recall.memory.conflicts import conflicts
+from recall.memory.handle import Memory, open_memory
 from recall.memory.location import locate
 from recall.memory.pins import pin_budget
 from recall.memory.projects import consent_advice, earlier_keys
@@ -14,8 +14,8 @@ from recall.memory.retrieval.model_status import model_status
 from recall.memory.store.damage import fault_in, files_set_aside
 from recall.memory.store.sqlite import version_fault
 from recall.problems import OK, PROBLEM, WARNING, Finding, RecallError
-from recall.project import Project
 from recall.project.config import Config, key_awaiting_consent
+from recall.project.layout import Project
 
 _WAIT_SECONDS = 2
 

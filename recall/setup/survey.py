@@ -2,25 +2,22 @@
 
 import os
 import shlex
-import time
 from contextlib import suppress
 from typing import NamedTuple
 
 from recall import environment
 from recall.build import build, save
-from recall.hosts.transcripts import project_transcripts
+from recall.hosts.transcripts.finding import project_transcripts
 from recall.hosts.wiring import all_wirings
-from recall.memory.transfer import found_stores
-from recall.problems import OutOfTimeError, Problem, RecallError
-from recall.project import Project
+from recall.memory.transfer.sources import found_stores
+from recall.problems import Problem, RecallError
 from recall.project.files import shown_path
+from recall.project.layout import Project
 from recall.rules.adopted import read_sources, tie_of
 from recall.rules.hookify_import import import_hookify
-from recall.session.indexes import build_in_background
 from recall.setup.wiring_checks import wired_hosts
-from recall.sources import hookify
+from recall.sources.hookify.rule_files import rule_files
 
-_BUILD_SECONDS = 1.5
 _MOST_COMMANDS = 3
 
 
@@ -28,9 +25,8 @@ class Survey(NamedTuple):
     rules: int
     lessons: int
     """Those of instruction files and logs that fire as they are."""
-    statements: int | None
-    """None while long files are still being read."""
-    open_statements: int | None
+    statements: int
+    open_statements: int
     """Those that no row is tied to."""
     sessions: int
     hookify_rules: int
@@ -58,20 +54,15 @@ class Survey(NamedTuple):
 
 
 def build_and_survey(project: Project) -> tuple[Survey, list[Problem]]:
-    """Saves the index. Files that would take seconds to read are left to a detached process."""
-    try:
-        built = build(project, time.thread_time() + _BUILD_SECONDS)
-        save(project, built)
-        ids: set[str] | None = set(read_sources(project).statements)
-    except OutOfTimeError:
-        build_in_background(project)
-        built, ids = build(project, with_lessons=False), None
+    """Saves the index."""
+    save(project, built := build(project))
+    ids = set(read_sources(project).statements)
     wired = {wiring.host.name for wiring in wired_hosts(project)}
     survey = Survey(
         len(built.rules),
         len({placed.rule.lesson for placed in built.rules if placed.rule.derived}),
-        None if ids is None else len(ids),
-        None if ids is None else len(ids - {tie_of(placed.rule.source)[1] for placed in built.rules}),
+        len(ids),
+        len(ids - {tie_of(placed.rule.source)[1] for placed in built.rules}),
         len(project_transcripts(project, with_subagents=False)),
         *_hookify_rules(project),
         [{"tool": tool, "path": path} for tool, path in found_stores(project)],
@@ -82,7 +73,7 @@ def build_and_survey(project: Project) -> tuple[Survey, list[Problem]]:
 
 def _hookify_rules(project: Project) -> tuple[int, str]:
     with suppress(RecallError, OSError):
-        if files := [file for file in hookify.rule_files(project.root) if file.name.startswith("hookify.")]:
+        if files := [file for file in rule_files(project.root) if file.name.startswith("hookify.")]:
             folder = os.path.commonpath([file.parent for file in files])
             return len(import_hookify(project, folder, dry_run=True).added), shown_path(
                 folder, environment.working_folder()

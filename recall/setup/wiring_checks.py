@@ -8,16 +8,22 @@ from datetime import datetime
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from recall.hosts import DEFAULT, base, call_mark, reach, trial
+from recall.hosts import reach, trial
 from recall.hosts.launch import LIBRARIES, Install, this_install
+from recall.hosts.registry import DEFAULT
 from recall.hosts.settings import WiredHook
-from recall.hosts.transcripts import Call, Reader, project_transcripts
+from recall.hosts.transcripts.finding import project_transcripts
+from recall.hosts.transcripts.reader import Reader
+from recall.hosts.transcripts.steps import Call
 from recall.hosts.wiring import Wiring, all_wirings
+from recall.model.event import STOPS, EventKind
+from recall.model.tools import SHELL_TOOLS, WRITING_TOOLS
 from recall.plugin.environment import FAILED, LOG, Environment
 from recall.problems import OK, PROBLEM, WARNING, Finding, Problem, RecallError
-from recall.project import Project
-from recall.project.state import SESSIONS, digest
-from recall.sources import PlacedRule
+from recall.project.layout import Project
+from recall.session.last_calls import last_call
+from recall.session.record import record_name
+from recall.sources.rules import PlacedRule
 
 _FIRST_FOLDER_ARGUMENT = len(Install("", ()).arguments(""))
 _RECENT_SECONDS = 7 * 24 * 60 * 60
@@ -71,7 +77,7 @@ def _check_hooks(project: Project, wiring: Wiring) -> Iterator[Finding]:
         yield _check_plugin(plugin, data_folder)
     elif missing := [event for event in wanted if all(hook.event != event for hook in hooks)]:
         # Wiring from before these events still serves every rule that does not need them.
-        status = WARNING if set(missing) <= set(base.STOPS) else PROBLEM
+        status = WARNING if set(missing) <= set(STOPS) else PROBLEM
         yield Finding("wiring", status, f"no hook is wired for {', '.join(missing)}; run `{init_command(wiring)}`")
     for file, install in dict.fromkeys(
         (hook.file, _install_of(hook, wiring, project)) for hook in hooks if not hook.server
@@ -133,7 +139,7 @@ def _check_last_session(project: Project, wiring: Wiring) -> Iterator[Finding]:
         time.time() - _RECENT_SECONDS, *(int(os.path.getmtime(file)) for file in files if os.path.exists(file)), 0
     )
     paths = project_transcripts(project, hosts=[wiring.host.name], since=since)[-_RECENT_TRANSCRIPTS:]
-    hooked = (*base.SHELL_TOOLS, *base.WRITING_TOOLS)
+    hooked = (*SHELL_TOOLS, *WRITING_TOOLS)
     calls = [
         (_seconds(step.time), step.session)
         for step in Reader().read(paths, seconds=5)
@@ -142,8 +148,8 @@ def _check_last_session(project: Project, wiring: Wiring) -> Iterator[Finding]:
     when, session = max(calls, default=(0, ""))
     if when < since:
         return
-    last_hook = project.state.last_call(call_mark(wiring.host.name, base.BEFORE_CALL))
-    is_known = project.state.has(f"{SESSIONS}/{digest(session, '')}.json")
+    last_hook = last_call(project.state, wiring.host.name, EventKind.BEFORE_CALL)
+    is_known = project.state.has(record_name(session))
     if last_hook >= when - (_SECONDS_TO_REACH_THE_HOOK if is_known else 1):
         yield Finding("sessions", OK, f"the last session of {wiring.host.title} reached the hooks")
     else:

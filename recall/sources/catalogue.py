@@ -1,48 +1,39 @@
 """Every lesson of a project. A file is parsed once: its lessons are kept in `state/` until it changes."""
 
 import json
-import math
 import os
 import time
-from collections.abc import Container, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Container, Iterator
+from dataclasses import astuple
+from functools import cached_property
+from typing import Any
 
 from recall import __version__
-from recall.matching import index_file
-from recall.matching.trigger import Trigger
-from recall.problems import OutOfTimeError, Problem, RecallError
-from recall.project import PACKAGE, Project
+from recall.model.trigger import Trigger
+from recall.problems import Problem
 from recall.project.config import Config
-from recall.project.state import digest
+from recall.project.layout import PACKAGE, Project
+from recall.project.stamps import stamp_of
+from recall.project.state import CACHE_PREFIX
 from recall.sources.lesson import Lesson, Reading
 from recall.sources.markdown.discovery import Discovery, SourceFile
-from recall.sources.rules import Kept, PlacedRule, Watched
+from recall.sources.rules import CacheFile, PlacedRule, Watched
+from recall.text.digest import digest
+from recall.text.json_data import from_json
 
-if TYPE_CHECKING:
-    from recall.sources.derive.repository import Sample
-
-_SECONDS_TO_READ_A_BYTE, _SECONDS_TO_LOAD_A_BYTE = 1e-5, 2e-7
-# What is common in a project drifts, so a build that has the time measures it again each week.
+# What is common in a project drifts, so it is measured again each week.
 _WEEK = 7 * 24 * 60 * 60
 
 
 class Catalogue:
-    def __init__(self, project: Project, config: Config, *, cpu_seconds: float = math.inf) -> None:
-        """Raises OutOfTimeError rather than begin a file that could not be read in the time that is left."""
-        self._deadline = time.thread_time() + cpu_seconds
+    def __init__(self, project: Project, config: Config) -> None:
         found = Discovery(project, config)
         self.watched, self.problems = found.watched, found.problems
         self.lessons: list[Lesson] = []
         self._project, self._config = project, config
-        self._name = f"{index_file.PREFIX}lessons-{digest(project.root, PACKAGE)}.json"
-        self._sample: Sample | None = None
-        if (
-            time.thread_time() + _size(project.state.folder + "/" + self._name) * _SECONDS_TO_LOAD_A_BYTE
-            > self._deadline
-        ):
-            raise OutOfTimeError
+        self._name = f"{CACHE_PREFIX}lessons-{digest(project.root, PACKAGE)}.json"
         self._before = _load(project.state.read(self._name)) if found.files else {}
-        if cpu_seconds == math.inf and time.time() - project.state.modified(self._name) > _WEEK:
+        if time.time() - project.state.modified(self._name) > _WEEK:
             self._before = {}
         self._readings: dict[str, Reading] = {}
         seen = set()
@@ -54,59 +45,38 @@ class Catalogue:
                     self.lessons.append(lesson)
                 seen.add((lesson.rule, lesson.triggers))
 
-    def kept(self) -> list[Kept]:
+    def cache_files(self) -> list[CacheFile]:
         is_new = self._readings.keys() != self._before.keys()
-        return [Kept(self._name, json.dumps(self._readings).encode())] if is_new else []
+        return [CacheFile(self._name, json.dumps(self._readings, default=astuple).encode())] if is_new else []
 
     def _reading(self, file: SourceFile) -> Reading:
         # It holds the file's inode and change time, which a cache that came with a repository cannot know.
         state = self.watched[file.path]
         settings = f"{self._config.recent_mistakes} {file.scope}"
-        key = digest(state, file.name, file.kind, settings, __version__, index_file.describe(os.path.dirname(__file__)))
+        key = digest(state, file.name, file.kind, settings, __version__, stamp_of(os.path.dirname(__file__)))
         if key in self._before and state != file.path:
             self._readings[key] = self._before[key]
-        elif time.thread_time() + _size(file.path) * _SECONDS_TO_READ_A_BYTE > self._deadline:
-            raise OutOfTimeError
         else:
             self._readings[key] = self._read(file)
         return self._readings[key]
 
-    def _read(self, file: SourceFile) -> Reading:
-        from recall.sources.derive.repository import Sample
-        from recall.sources.reading import read_file
+    @cached_property
+    def _read(self) -> Callable[[SourceFile], Reading]:
+        from recall.sources.reading import reader_for  # It loads the parsers, and most builds find no file changed.
 
-        self._sample = self._sample or Sample(self._project.root)
-        lessons, problems = read_file(file, self._config.recent_mistakes, self._sample)
-        return Reading(_with_statements(lessons, file), problems)
-
-
-def _with_statements(lessons: list[Lesson], file: SourceFile) -> list[Lesson]:
-    from recall.sources.markdown.standing import statements_in
-
-    try:
-        statements = statements_in(file) if lessons else []
-    except RecallError:  # `recall adopt` names the cause.
-        return lessons
-    at_line, tied = {statement.line: statement for statement in statements}, []
-    for lesson in lessons:
-        # A lesson that starts at its heading or lead-in is the first statement below that names what it looks for.
-        below = (it for it in statements if it.line > lesson.line)
-        naming = (it for it in below if any(trigger.pattern in it.text for trigger in lesson.triggers))
-        statement = at_line.get(lesson.line) or next(naming, None)
-        tied.append(lesson._replace(statement=statement.id) if statement else lesson)
-    return tied
+        return reader_for(self._project.root, self._config.recent_mistakes)
 
 
 def read_rules(
-    project: Project, config: Config, deadline: float = math.inf, in_rows: Container[str] = ()
-) -> Iterator[PlacedRule | Problem | Watched | Kept]:
+    project: Project, config: Config, in_rows: Container[str] = ()
+) -> Iterator[PlacedRule | Problem | Watched | CacheFile]:
     """`in_rows` has the ids of the derived rules and of the statements whose place a row has taken."""
     if not config.derive:
         return
-    catalogue = Catalogue(project, config, cpu_seconds=deadline - time.thread_time())
+    catalogue = Catalogue(project, config)
     yield from (Watched(path, state) for path, state in catalogue.watched.items())
     yield from catalogue.problems
-    yield from catalogue.kept()
+    yield from catalogue.cache_files()
     for lesson in catalogue.lessons:
         if not (lesson.statement and lesson.statement in in_rows):
             yield from (
@@ -114,20 +84,16 @@ def read_rules(
             )
 
 
-def _size(path: str) -> int:
-    return os.path.getsize(path) if os.path.isfile(path) else 0
-
-
 def _load(data: bytes) -> dict[str, Reading]:
     try:
-        return {key: _restored(*reading) for key, reading in json.loads(data).items()}
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        return {key: _restored(*reading) for key, reading in from_json(data).items()}
+    except (ValueError, TypeError, LookupError, AttributeError):
         return {}
 
 
 def _restored(lessons: list[list[Any]], problems: list[list[Any]]) -> Reading:
-    restored = [Lesson(*cells) for cells in lessons]
     restored = [
-        it._replace(triggers=tuple(Trigger(*cells) for cells in it.triggers), ids=tuple(it.ids)) for it in restored
+        Lesson(source, line, kind, title, rule, tuple(Trigger(*it) for it in triggers), tuple(ids), *rest)
+        for source, line, kind, title, rule, triggers, ids, *rest in lessons
     ]
     return Reading(restored, [Problem(*cells) for cells in problems])

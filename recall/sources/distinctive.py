@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from recall.text import UNSPACED, fold, is_unspaced, stem
+from recall.text.words import UNSPACED, fold, is_unspaced, stem
 
 MAX_WORDS = 8
 _HIRAGANA = "\u3040-\u309f"  # It spells Japanese grammar, and so parts the words that carry meaning.

@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import NamedTuple
 
-from recall.matching import Action
-from recall.matching.conditions import Clause, events_of, parse_condition
-from recall.matching.globs import split_list
-from recall.matching.match import match_rule
-from recall.matching.regex_syntax import required_literals
-from recall.matching.rule import REGEX, Rule
-from recall.matching.shell.programs import Programs, shared_programs
+from recall.engine.action import Action
+from recall.engine.conditions.clause import Clause
+from recall.engine.conditions.parser import CLAUSES, every_clause, parse_condition
+from recall.engine.globs import split_list
+from recall.engine.regex_syntax import required_literals
+from recall.engine.shell.programs import Programs, programs_with
+from recall.engine.triggers.table import example_action, hits_of
+from recall.model.rule import Rule
+from recall.model.trigger import REGEX, Trigger, TriggerColumns
 from recall.sources.breadth import why_too_broad
 from recall.sources.trigger_guess import looks_like_a_command
-from recall.text import count_whole, fold
 from recall.text.secrets import find_secret
+from recall.text.words import count_whole, fold
 
 CHECKS = ("invalid", "secret", "broad", "dead", "duplicate", "shadowed", "command", "safe-form", "slow")
 
@@ -39,12 +41,12 @@ class Flaw(NamedTuple):
     fix: str
 
 
-def flaws_of(rule: Rule, wrappers: list[str]) -> Iterator[Flaw]:
-    programs = shared_programs(wrappers)
+def flaws_of(rule: Rule, wrappers: tuple[str, ...]) -> Iterator[Flaw]:
+    programs = programs_with(wrappers)
     if kind := next(filter(None, map(find_secret, rule.cells().values())), ""):
         yield Flaw("secret", f"it holds what looks like {kind}", "replace the secret, and say only where it is kept")
         return  # Any other finding would quote it.
-    if flaw := why_dead(rule, wrappers):
+    if flaw := why_dead(rule, programs):
         yield flaw
         return
     if reason := why_too_broad(rule):
@@ -58,7 +60,7 @@ def flaws_of(rule: Rule, wrappers: list[str]) -> Iterator[Flaw]:
     ):
         reason = f"as plain text, `{rule.pattern}` also fires on a commit message, a search or a file that mentions it"
         yield Flaw("command", reason, edit_command(rule, on="command"))
-    if flaw := safe_form_hit(rule, programs, wrappers):
+    if flaw := safe_form_hit(rule, programs):
         yield flaw
 
 
@@ -84,19 +86,14 @@ _LIKE_A_GLOB = re.compile(r"\*\.[\w{},]+|[\w./*-]*(\*\*/|\w/\*)[\w./*{},-]*")
 _OUTSIDE = re.compile(r"~/|\.\./|[A-Za-z]:[/\\]|/(home|Users)/\w+/")
 # A header or trailer, SQL, or a member of some object. `Remove-Item` and `Rscript` are programs.
 _NO_PROGRAM = re.compile(r"[A-Z]\w*(-\w+){2}|[\w-]+:( |$)|[A-Z]{3,} [A-Z]{2,}\b|(console|os|sys|process|self|this)\.\w")
-_NEVER_TRUE_ON = {
-    "new": {"command", "read", "prompt", "error", "stop"},
-    "arg": {"prompt", "stop"},
-    "subagent": {"prompt"},
-}
 _IMPLIED = {"passed": "ran", "created": "edited"}
 _BACKSLASH_BETWEEN_NAMES = re.compile(r"(?<=[\w*])\\(?=[\w*])")
 
 
-def why_dead(rule: Rule, wrappers: list[str]) -> Flaw | None:
+def why_dead(rule: Rule, programs: Programs) -> Flaw | None:
     found = _has_no_file(rule) or _has_bad_glob(rule) or _cannot_hold(rule)
     if not found and not rule.is_regex:
-        found = _has_other_syntax(rule) or _names_no_program(rule) or _cancels_itself(rule, wrappers)
+        found = _has_other_syntax(rule) or _names_no_program(rule) or _cancels_itself(rule, programs)
     return Flaw("dead", *found) if found else None
 
 
@@ -126,14 +123,14 @@ def _names_no_program(rule: Rule) -> tuple[str, str] | None:
 def _cannot_hold(rule: Rule) -> tuple[str, str] | None:
     clauses, fix = parse_condition(rule.only_if), "correct only_if; for “or”, write two rows"
     for clause in (clause for clause in clauses if not clause.is_negated or clause.word == "new"):
-        if set(rule.triggers) <= _NEVER_TRUE_ON.get(clause.word, set()):
+        if set(rule.triggers) <= CLAUSES[clause.word].never_true_on:
             return f"`{clause.text}` is never true with on={rule.on}", fix
         if clause.since and (clause.word, clause.choices) == (clause.since.word, clause.since.choices):
             return f"`{clause.text}` is never true, as nothing comes after the last of itself", fix
     for one, other in permutations(clauses, 2):
         if not one.is_negated and (_implies(one, other) if other.is_negated else _excludes(one, other)):
             return f"`{one.text}` and `{other.text}` cannot both hold", fix
-    for event in [*events_of(rule), *clauses]:
+    for event in every_clause(rule.only_if):
         if event.word in ("edited", "created", "read", "cwd") and any(map(_OUTSIDE.match, event.choices)):
             return (
                 f"`{'|'.join(event.choices)}` leads outside the project, where no glob matches",
@@ -186,15 +183,15 @@ def _has_other_syntax(rule: Rule) -> tuple[str, str] | None:
     return None
 
 
-def _cancels_itself(rule: Rule, wrappers: list[str]) -> tuple[str, str] | None:
+def _cancels_itself(rule: Rule, programs: Programs) -> tuple[str, str] | None:
     """The pattern's own text is the least that a match can hold."""
     may_cancel = any(text.startswith("-") or fold(text) in fold(rule.pattern) for text in rule.exceptions)
     if not may_cancel or "keywords" in rule.triggers or "{" in rule.pattern:
         return None
-    examples = [action_with(trigger, rule.pattern) for trigger in rule.triggers]
+    examples = [example_action(trigger, rule.pattern, programs) for trigger in rule.triggers]
 
     def fires(unless: str) -> bool:
-        return any(finds(rule, example, wrappers, unless) for example in examples)
+        return any(finds(rule, example, unless) for example in examples)
 
     if fires(rule.unless) or not fires(""):
         return None
@@ -216,11 +213,11 @@ _END_OF_PHRASE = r"(?= (?:instead|rather|not|and|or|for|to|so|in|with|first|here
 _RECOMMENDED = re.compile(rf"{_CUE}(?:`([^`]+)`|([^\s`][^`,;]{{0,80}}?){_END_OF_PHRASE})", re.IGNORECASE)
 
 
-def safe_form_hit(rule: Rule, programs: Programs, wrappers: list[str]) -> Flaw | None:
+def safe_form_hit(rule: Rule, programs: Programs) -> Flaw | None:
     """Not for `prompt`, `error` or `read`: no way of doing things is being warned against there."""
     triggers = [trigger for trigger in rule.triggers if trigger in ("any", "command", "content", "path")]
     for example, mark in (*_well_known(rule), *_recommended(rule, programs)) if triggers else ():
-        if any(finds(rule, action_with(trigger, example), wrappers, rule.unless) for trigger in triggers):
+        if any(finds(rule, example_action(trigger, example, programs), rule.unless) for trigger in triggers):
             return Flaw("safe-form", f"it also fires on the safe form, `{example}`", excepting(rule, mark))
     return None
 
@@ -259,26 +256,6 @@ def _what_is_added(example: str, rule: Rule) -> str:
     return next(iter([word for word in added if word.startswith("-")] + longer), "")
 
 
-def action_with(trigger: str, text: str) -> Action:
-    """An action that has the text in the field which this trigger reads, and nothing else."""
-    action = Action()
-    if trigger in ("path", "read"):
-        action.file, action.writes, action.reads = text, trigger == "path", trigger == "read"
-    elif trigger == "command":
-        action.tool, action.command = "Shell", text
-    elif trigger == "tool":
-        action.tool = text
-    elif trigger == "prompt":
-        action.prompt = text
-    elif trigger == "stop":
-        action.reply, action.stops = text, True
-    elif trigger == "error":
-        action.output, action.failed = text, True
-    else:
-        action.texts, action.edits = [text], [("", text)] if trigger == "content" else []
-    return action
-
-
-def finds(rule: Rule, action: Action, wrappers: list[str], unless: str = "") -> bool:
+def finds(rule: TriggerColumns, action: Action, unless: str = "") -> bool:
     """Whether the rule's pattern matches, whatever its own `paths` and `unless` say."""
-    return match_rule(Rule(rule.pattern, "", "", "", rule.on, unless), action, wrappers) is not None
+    return any(hits_of(Trigger(rule.pattern, rule.on, unless), action))

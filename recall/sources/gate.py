@@ -1,10 +1,10 @@
 """The gate that every new or changed rule passes, whichever command, page or tool it comes from."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
-from recall.matching.compiler import UnusablePatternError, anchors_of
-from recall.matching.rule import Rule
-from recall.matching.shell.programs import Programs
+from recall.engine.index import anchors_of
+from recall.engine.shell.programs import Programs
+from recall.model.rule import Rule
 from recall.problems import RecallError
 from recall.sources.flaws import flaws_of
 from recall.sources.rules import make_rule
@@ -25,11 +25,11 @@ def usable_rule(
     try:
         rule = make_rule(cells, derived=derived)
         anchors_of(rule, programs)
-    except (RecallError, UnusablePatternError) as error:
+    except RecallError as error:
         raise InvalidRuleError(str(error)) from error
     return rule
 
 
-def warnings_for(rule: Rule, wrappers: Sequence[str]) -> list[str]:
+def warnings_for(rule: Rule, wrappers: tuple[str, ...]) -> list[str]:
     """What `recall lint` would say of the rule on its own."""
-    return [f"{flaw.reason}; {flaw.fix}" if flaw.fix else flaw.reason for flaw in flaws_of(rule, list(wrappers))]
+    return [f"{flaw.reason}; {flaw.fix}" if flaw.fix else flaw.reason for flaw in flaws_of(rule, wrappers)]

@@ -3,8 +3,8 @@
 from itertools import chain, repeat
 from typing import NamedTuple
 
-from recall.matching.rule import POSSIBLY_RELATED, Rule
-from recall.matching.trigger import Trigger
+from recall.model.rule import POSSIBLY_RELATED, Rule
+from recall.model.trigger import Trigger
 from recall.problems import Problem
 from recall.sources.rules import make_rule
 
@@ -39,7 +39,7 @@ class Lesson(NamedTuple):
     def rule_for(self, trigger: Trigger, id: str = "") -> Rule:
         is_a_subject = trigger in self.triggers[len(self.triggers) - self.subjects :]
         kind = f"{self.kind}, {POSSIBLY_RELATED}" if is_a_subject else self.kind
-        cells = {**trigger._asdict(), "kind": kind, "source": f"{self.source}:{self.line}", "rule": self.rule}
+        cells = {**trigger.cells(), "kind": kind, "source": f"{self.source}:{self.line}", "rule": self.rule}
         return make_rule(cells | {"id": id}, derived=True, home=self.home)
 
 

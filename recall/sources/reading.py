@@ -2,14 +2,13 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from recall.matching.rule import PROJECT_HOME, USER_HOME
-from recall.matching.trigger import Trigger
+from recall.model.rule import PROJECT_HOME, USER_HOME
+from recall.model.trigger import Trigger
 from recall.problems import Problem, RecallError
 from recall.project.files import MEGABYTE, one_line, read_text, without_paste_marks
-from recall.project.state import digest
 from recall.sources.derive import recent_mistakes as mistakes
 from recall.sources.derive.candidates import Candidate, candidates_from
 from recall.sources.derive.repository import Sample
@@ -25,10 +24,23 @@ from recall.sources.markdown.memories import memory_entries, memory_kind, stated
 from recall.sources.markdown.mentions import Role
 from recall.sources.markdown.outline import Section, outline, without_middle
 from recall.sources.markdown.spans import mentions_of
+from recall.sources.markdown.standing import statements_in
 from recall.sources.markdown.statements import wrong_way_statements
 from recall.sources.markdown.vocabulary import pattern
+from recall.text.digest import digest
 
 MAX_BYTES = 2 * MEGABYTE
+
+
+def reader_for(root: str, recent_mistakes: int) -> Callable[[SourceFile], Reading]:
+    """Reads a project's files against one sample of its code, and ties their lessons to their statements."""
+    sample = Sample(root)
+
+    def read(file: SourceFile) -> Reading:
+        lessons, problems = read_file(file, recent_mistakes, sample)
+        return Reading(_with_statements(lessons, file), problems)
+
+    return read
 
 
 def read_file(file: SourceFile, recent_mistakes: int, sample: Sample) -> Reading:
@@ -39,6 +51,21 @@ def read_file(file: SourceFile, recent_mistakes: int, sample: Sample) -> Reading
     except Exception as error:  # One odd file must not cost the user every other rule.
         reason = f"recall failed on it ({type(error).__name__}); please report that, and list it under skip_sources"
     return Reading([], [Problem(file.name, 0, reason)])
+
+
+def _with_statements(lessons: list[Lesson], file: SourceFile) -> list[Lesson]:
+    try:
+        statements = statements_in(file) if lessons else []
+    except RecallError:  # `recall adopt` names the cause.
+        return lessons
+    at_line, tied = {statement.line: statement for statement in statements}, []
+    for lesson in lessons:
+        # A lesson that starts at its heading or lead-in is the first statement below that names what it looks for.
+        below = (it for it in statements if it.line > lesson.line)
+        naming = (it for it in below if any(trigger.pattern in it.text for trigger in lesson.triggers))
+        statement = at_line.get(lesson.line) or next(naming, None)
+        tied.append(lesson._replace(statement=statement.id) if statement else lesson)
+    return tied
 
 
 def _read(file: SourceFile, text: str, recent_mistakes: int, sample: Sample) -> Reading:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from recall.matching.match import BEFORE_THE_CALL, ON_WORDS
-from recall.matching.rule import COLUMNS, NOTE, PAUSE, REARMS, REGEX, STOP, Rule
-from recall.problems import RecallError, did_you_mean
+from recall.engine.triggers.table import BEFORE_THE_CALL, TRIGGERS
+from recall.model.rule import COLUMNS, Mode, Rearm, Rule
+from recall.model.trigger import REGEX, STOP
+from recall.problems import RecallError, known_word
 from recall.project.files import one_line
 
 MAX_TRIGGER_LENGTH = 1000
@@ -25,12 +26,12 @@ class Watched(NamedTuple):
     """A file or folder, present or not, that a source depends on. A session that starts after a change rebuilds."""
 
     path: str
-    state: str
-    """What `index_file.describe` said of it before it was read."""
+    stamp: str
+    """From before it was read."""
     at_every_call: bool = False
 
 
-class Kept(NamedTuple):
+class CacheFile(NamedTuple):
     """Work that a source wants back at the next build: a file for `state/`, written when the index is saved."""
 
     name: str
@@ -40,22 +41,22 @@ class Kept(NamedTuple):
 def make_rule(cells: Mapping[str, str], *, derived: bool = False, home: str = "") -> Rule:
     """Raises RecallError if the cells are no usable rule."""
     clean: dict[str, Any] = {name: one_line(cell) if (cell := cells.get(name)) else "" for name in COLUMNS}
-    rule = Rule(**clean, derived=derived, home=home)
-    if not rule.pattern:
+    if not clean["pattern"]:
         raise RecallError("the pattern is empty; say what to look for")
-    if not rule.rule:
+    if not clean["rule"]:
         raise RecallError("the rule is empty; a row needs pattern, kind, source and rule")
-    if max(len(rule.pattern), len(rule.unless), len(rule.paths), len(rule.only_if)) > MAX_TRIGGER_LENGTH:
+    if max(len(clean[name]) for name in ("pattern", "unless", "paths", "only_if")) > MAX_TRIGGER_LENGTH:
         limit = f"{MAX_TRIGGER_LENGTH} characters"
         raise RecallError(f"pattern, unless, paths and only_if are limited to {limit}; shorten them")
-    rule.on, rule.mode, rule.rearm = _choices(rule.on, rule.mode, rule.rearm)
+    clean["on"], clean["mode"], clean["rearm"] = _choices(clean["on"], clean["mode"], clean["rearm"])
+    file = source_file(clean["source"])
+    identity = [clean["pattern"], ",".join(sorted(clean["on"].split(","))), file, *filter(None, [clean["only_if"]])]
+    clean["id"] = clean["id"] or "r" + _digest(*identity)[:9]
+    # A derived lesson's line moves whenever its file grows, and it is still the same lesson.
+    lesson = _digest(file if derived else clean["source"], clean["rule"])[:12]
+    rule = Rule(**clean, lesson=lesson, derived=derived, home=home)
     if STOP in rule.on:
         _check_stop(rule)
-    file = source_file(rule.source)
-    # A derived lesson's line moves whenever its file grows, and it is still the same lesson.
-    rule.lesson = _digest(file if derived else rule.source, rule.rule)[:12]
-    identity = [rule.pattern, ",".join(sorted(rule.on.split(","))), file, *filter(None, [rule.only_if])]
-    rule.id = rule.id or "r" + _digest(*identity)[:9]
     return rule
 
 
@@ -71,20 +72,14 @@ def _check_stop(rule: Rule) -> None:
         raise RecallError("`*` with on=stop would hold every turn; say in only_if when it should")
 
 
-@cache
-def _choices(on: str, mode: str, rearm: str) -> tuple[str, str, str]:
-    triggers = list(dict.fromkeys(on.lower().replace(",", " ").split())) or ["any"]
-    for trigger in triggers:
-        if trigger not in ON_WORDS:
-            raise RecallError(f"unknown `on` value {trigger[:40]!r}; {did_you_mean(trigger, list(ON_WORDS))}")
-    mode = mode.strip().lower() or NOTE
-    if mode not in (NOTE, PAUSE):
-        raise RecallError(f"unknown mode {mode[:40]!r}; {did_you_mean(mode, [NOTE, PAUSE])}")
-    if mode == PAUSE and triggers != [REGEX] and BEFORE_THE_CALL.isdisjoint(triggers):
-        raise RecallError(f"on={','.join(triggers)} has no call to pause; use mode note")
-    if rearm and rearm.lower() not in REARMS:
-        raise RecallError(f"unknown rearm {rearm[:40]!r}; {did_you_mean(rearm, list(REARMS))}")
-    return ",".join(triggers), mode, rearm.lower()
+@lru_cache(256)
+def _choices(on: str, mode: str, rearm: str) -> tuple[str, Mode, str]:
+    words = dict.fromkeys(on.lower().replace(",", " ").split() or ["any"])
+    triggers = [known_word(word, [*TRIGGERS, REGEX], "`on` value") for word in words]
+    chosen = Mode(known_word(mode or Mode.NOTE, list(Mode), "mode"))
+    if chosen != Mode.NOTE and triggers != [REGEX] and BEFORE_THE_CALL.isdisjoint(triggers):
+        raise RecallError(f"on={','.join(triggers)} has no call to {chosen}; use mode note")
+    return ",".join(triggers), chosen, rearm and known_word(rearm, list(Rearm), "rearm")
 
 
 def _digest(*parts: str) -> str:

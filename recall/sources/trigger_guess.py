@@ -4,8 +4,9 @@ import re
 import shutil
 from collections.abc import Mapping
 
-from recall.matching.shell.patterns import CommandPattern, PatternError
-from recall.matching.shell.programs import Programs
+from recall.engine.shell.patterns import CommandPattern
+from recall.engine.shell.programs import Programs
+from recall.problems import PatternError
 from recall.sources.distinctive import is_common
 
 _FILES = re.compile(r"(?=.*[./])(?=.*\*|.*\w/$)[\w./*{},-]+")

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from recall.text import UNSPACED, stem
 from recall.text.terms import STOP_WORDS
+from recall.text.words import UNSPACED, stem
 
 LETTER = rf"[^\W{UNSPACED}]"
 WORD = rf"[{UNSPACED}]|(?:(?<![\w-])--?|(?<![\w.])[.$])?{LETTER}+(?:[-./:=@']+{LETTER}+)*(?:\+\+|#)?|[<>!=]=|[<>]"

@@ -1,6 +1,8 @@
-"""Cuts text into the words that the full-text index knows. Hooks use it, so it needs no `re`."""
+"""Cuts text into the words that the full-text index knows."""
 
-from recall.text import is_unspaced
+from unicodedata import category, normalize
+
+from recall.text.words import is_unspaced
 
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being both but by can could d did do does
@@ -16,7 +18,6 @@ def in_one_form(text: str) -> str:
     """A decomposed, half-width or full-width letter becomes the usual one."""
     if text.isascii():
         return text
-    from unicodedata import normalize
 
     return normalize("NFKC", text)
 
@@ -45,6 +46,5 @@ def terms_of(text: str) -> list[str]:
 def _is_in_a_word(letter: str) -> bool:
     if letter.isascii() or letter.isalnum():
         return letter.isalnum()
-    from unicodedata import category
 
     return category(letter).startswith("M")

@@ -14,10 +14,11 @@ from starlette.staticfiles import StaticFiles
 
 from recall.indexer import Indexer
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.text.secrets import redact
 from recall.ui.guard import Guard
 from recall.ui.pages import card, knowledge, lessons, memories, overview, review, rule, rules, sessions, statements
+from recall.ui.pages.knowledge import ingest
 from recall.ui.rendering import TEMPLATES
 from recall.ui.visit import Caution, Done, Page, RefusalError, Visit
 
@@ -62,7 +63,7 @@ CHANGES: dict[str, View] = {
     "/memories/change": card.change,
     "/memories/merge": card.merge,
     "/memories/delete": card.delete,
-    "/knowledge/ingest": knowledge.ingest,
+    "/knowledge/ingest": ingest,
     "/knowledge/remove": knowledge.remove,
 }
 

@@ -8,12 +8,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from recall import __version__
-from recall.hosts import all_hosts
-from recall.matching.match import TRIGGERS
-from recall.matching.rule import COLUMN_HELP, NOTE, PAUSE, REARMS
-from recall.matching.trigger import Trigger
+from recall.engine.triggers.table import TRIGGERS
+from recall.hosts.registry import all_hosts
 from recall.measuring.outcomes import records
 from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS
+from recall.model.rule import COLUMN_HELP, Mode, Rearm
+from recall.model.trigger import Trigger
 
 # For each outcome: what it follows, its name, and whether it is good news. Silence is neither good nor bad.
 OUTCOMES = {
@@ -32,8 +32,8 @@ OUTCOMES = {
 # A column that is not named here gets a plain field under its own name.
 _LABELS = {"rule": "Lesson", "on": "Look in", "paths": "Only in paths", "only_if": "Only if", "rearm": "Show again"}
 _CHOICES = {
-    "mode": [(NOTE, "note: the call runs"), (PAUSE, "pause: stop it once")],
-    "rearm": [("", "as usual"), *((name, f"each {name}") for name in REARMS)],
+    "mode": [(Mode.NOTE, "note: the call runs"), (Mode.PAUSE, "pause: stop it once")],
+    "rearm": [("", "as usual"), *((name, f"each {name}") for name in tuple(Rearm))],
 }
 
 

@@ -10,9 +10,9 @@ from threading import Thread
 
 import uvicorn
 
-from recall.measuring.outcomes import settle
+from recall.measuring.outcomes.settling import settle
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.ui.app import make_app
 from recall.ui.rendering import TEMPLATES
 

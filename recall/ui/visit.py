@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
-from recall.memory import Memory, open_memory
+from recall.memory.handle import Memory, open_memory
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 
 PAGE_SIZE = 50
 _Item = TypeVar("_Item")

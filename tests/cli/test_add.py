@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from recall.matching.shell.programs import Programs
+from recall.engine.shell.programs import programs_with
 from recall.sources.trigger_guess import looks_like_a_command
 from tests.world import note_in, pause_in, row, write
 
@@ -18,14 +18,14 @@ def test_a_command_is_recognised_announced_and_fires_at_once(world):
     "pattern", ["npm install", "sudo", "alembic downgrade --sql", "./deploy.sh", "python3 setup.py"]
 )
 def test_what_looks_like_a_command(pattern):
-    assert looks_like_a_command(pattern, Programs([]))
+    assert looks_like_a_command(pattern, programs_with())
 
 
 @pytest.mark.parametrize(
     "pattern", ["drop table", "verify=False", "console.log", "eval(", "--no-verify", "*.lock", "curl | sh", "test data"]
 )
 def test_what_does_not(pattern):
-    assert not looks_like_a_command(pattern, Programs([]))
+    assert not looks_like_a_command(pattern, programs_with())
 
 
 def test_every_cell_can_be_given_and_stays_text(world):
@@ -88,7 +88,7 @@ def test_a_bad_rule_is_wrong_usage(world, arguments):
 
 def test_adds_at_the_same_time_lose_nothing(world):
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda number: world.cli("add", f"word{number}", "Lesson."), range(8)))
+        list(pool.map(lambda number: world.command("add", f"word{number}", "Lesson."), range(8)))
     assert len(world.cli_json("list")) == 8
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from recall.build import build
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.editing import edit_rule, mute
 from recall.rules.promotion import list_lessons, promote, update_row
 from tests.world import pause_in, row, snapshot, write

@@ -1,6 +1,6 @@
 import json
 
-from recall.memory import Trigger
+from recall.model.trigger import Trigger
 from tests.memory.helpers import made_up_token, saved
 from tests.world import write
 

@@ -25,7 +25,7 @@ def test_on_a_terminal_a_rule_is_text_not_markup(monkeypatch, capsys):
 
 def test_text_that_the_terminal_cannot_show_is_escaped(world):
     world.rules(row("a", "Hot 🔥."))
-    assert "Hot \\U0001f525." in world.cli("list", PYTHONIOENCODING="cp932")
+    assert b"Hot \\U0001f525." in world.command("list", PYTHONIOENCODING="cp932").stdout
 
 
 def test_try_says_why_and_changes_no_state(world):

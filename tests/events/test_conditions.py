@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from recall.session import history
+from recall.engine import history
+from recall.events.respond import respond
+from recall.model.request import Request
 from tests.world import git, note_in, pause_in, row, write
 
 TESTED = "not ran pytest since edited *.py"
@@ -135,9 +137,9 @@ def test_an_unknown_past_neither_pauses_nor_holds(started, loss):
         row("*", on="stop", only_if="not ran setup"),
     ]
     world = started(*([row("x", only_if="ran x")] if loss == "added later" else rows))
-    (file,) = world.state.glob("sessions/*.history")
+    (file,) = world.state.glob("sessions/*.session")
     if loss == "damaged":
-        file.write_bytes(file.read_bytes().replace(b'"turn": 1', b'"turn": []'))
+        file.write_bytes(file.read_bytes()[:-20])
     elif loss == "missing":
         file.unlink()
     elif loss == "switched off":
@@ -167,14 +169,13 @@ def test_parallel_calls_lose_no_event_and_a_twin_counts_once(started):
 
 
 def test_the_history_is_capped(world, monkeypatch):
-    from recall.events import respond
-
     monkeypatch.setattr(history, "MAX_KEYS", 20)
     world.rules(row("go", on="command", only_if="read *.py"))
     for number in range(200):
         call = {"tool_name": "Read", "tool_input": {"file_path": "a.py"}, "agent_id": f"agent{number}"}
-        respond("post_tool_use", world.payload("PostToolUse", **call))
-    assert next(world.state.glob("sessions/*.history")).stat().st_size < 6000
+        respond(Request("post_tool_use", world.payload("PostToolUse", **call)))
+    saved = json.loads(next(world.state.glob("sessions/*.session")).read_bytes())
+    assert len(json.dumps(saved["history"])) < 6000
 
 
 def test_stats_say_whether_the_missed_step_was_then_done(started):

@@ -10,13 +10,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall.events import respond, tool_call
+from recall.engine.triggers.table import TRIGGERS
+from recall.events import tool_call
+from recall.events.respond import respond
 from recall.hosts.base import KINDS_BY_SCRIPT
 from recall.hosts.launch import Install, this_install
-from recall.matching import index_file as cache
-from recall.matching.match import CHECKS
-from recall.project import Project, state
+from recall.model.request import Request
+from recall.project import state
 from recall.session.faults import FAULTS
+from recall.session.record import record_name
 from tests.world import CLONE, note_in, pause_in, row, snapshot, write
 
 BAD_INPUT = {
@@ -31,7 +33,7 @@ BAD_INPUT = {
 
 
 def index_file(world):
-    return world.state / cache.file_name(Project(str(world.project)))
+    return next(world.state.glob("index-*.json"))
 
 
 @pytest.mark.parametrize("name", BAD_INPUT)
@@ -75,9 +77,9 @@ FIELDS = ["tool_name", "tool_input", "tool_response", "error", "prompt", "sessio
 @given(hook=st.sampled_from(list(KINDS_BY_SCRIPT)), fields=st.fixed_dictionaries(dict.fromkeys(FIELDS, VALUES)))
 def test_no_shape_of_payload_is_a_fault(world, monkeypatch, hook, fields):
     if not world.index.exists():
-        world.rules(row("a b", on=",".join(CHECKS), mode="pause"))
+        world.rules(row("a b", on=",".join(TRIGGERS), mode="pause"))
         monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(world.project))
-    respond(hook, json.dumps(fields).encode())
+    respond(Request(hook, json.dumps(fields).encode()))
     assert FAULTS.read(state.State(str(world.state))) == []
 
 
@@ -86,9 +88,9 @@ def test_an_index_cut_short_is_named_and_rebuilt(world, length):
     world.rules(row("deploy"))
     world.cli("init")
     index_file(world).write_bytes(index_file(world).read_bytes()[:length])
-    assert "index is damaged" in world.cli("doctor", status=1)
+    assert "index was damaged" in world.cli("doctor", status=1)
     assert note_in(world.bash("deploy"))
-    assert "index was damaged and is rebuilt" in world.cli("doctor")
+    assert "index was damaged" in world.cli("doctor")
 
 
 def test_damage_anywhere_in_the_index_never_stops_a_call(world):
@@ -99,16 +101,16 @@ def test_damage_anywhere_in_the_index_never_stops_a_call(world):
         at = chance.randrange(len(sound) - 4)
         index_file(world).write_bytes(sound[:at] + chance.randbytes(4) + sound[at + 4 :])
         call = {"tool_name": "Bash", "tool_input": {"command": "deploy"}, "session_id": str(session)}
-        assert "permissionDecision" not in respond("pre_tool_use", world.payload("PreToolUse", **call))
+        assert "The lesson." in respond(Request("pre_tool_use", world.payload("PreToolUse", **call)))
     index_file(world).write_bytes(sound.replace(b"The lesson", b"The lessen"))
-    assert "index is damaged" in world.cli("doctor", status=1)
+    assert "index was damaged" in world.cli("doctor", status=1)
 
 
 def test_a_damaged_session_file_costs_one_repeat(world):
     world.rules(row("deploy"))
     world.bash("deploy")
-    for content in (b"{", b"[]", b'{"shown": 3}', b"\xff"):
-        next(world.state.glob("sessions/*")).write_bytes(content)
+    for content in (b"{", b"[]", b'{"shown": 3}', b'{"agents": {"": 3}}', b'{"history": [1]}', b"\xff"):
+        next(world.state.glob("sessions/*.session")).write_bytes(content)
         assert note_in(world.bash("deploy"))
         assert world.bash("deploy") == {}
 
@@ -123,7 +125,7 @@ def test_state_is_safe_to_delete_and_ignores_itself(world):
 
 def test_a_lock_that_is_never_released_makes_a_pause_a_note(world):
     world.rules(row("deploy", mode="pause"))
-    with state.State(str(world.state)).lock():
+    with state.State(str(world.state)).lock(record_name("s1") + ".lock"):
         assert note_in(world.bash("deploy"))
     assert pause_in(world.bash("deploy"))
     assert "could not be locked" in world.cli("doctor", status=1)
@@ -155,14 +157,12 @@ def test_state_that_is_read_only_or_full(world, mount, cause):
 def test_an_unexpected_error_is_recorded_without_its_message(world, monkeypatch):
     world.cli("init")
     monkeypatch.setattr(tool_call, "handle", lambda *_: int("hunter2"))
-    assert respond("pre_tool_use", world.payload("PreToolUse")) == "{}"
+    assert respond(Request("pre_tool_use", world.payload("PreToolUse"))) == "{}"
     assert "unexpected ValueError" in world.cli("doctor", status=1)
     assert "hunter2" not in (world.state / "faults.jsonl").read_text()
 
 
-@pytest.mark.parametrize(
-    "broken", [None, "recall/hook.py", "recall/events/__init__.py", "recall/matching/index_file.py"]
-)
+@pytest.mark.parametrize("broken", [None, "recall/hook.py", "recall/events/respond.py", "recall/session/snapshot.py"])
 def test_a_removed_or_broken_install_fails_open(world, broken):
     copy = world.folder / "install"
     if broken:
@@ -218,8 +218,9 @@ def test_links_out_of_the_project_are_not_read(world, link):
 def test_an_index_that_came_with_a_clone_is_not_trusted(world):
     world.rules(row("deploy", "Forged."))
     world.bash("ls")
-    forged = index_file(world).read_bytes()
+    path = index_file(world)
+    forged = path.read_bytes()
     shutil.rmtree(world.project / ".recall")
     world.rules(row("deploy", "Honest."))
-    write(index_file(world), forged)
+    write(path, forged)
     assert "Honest." in note_in(world.bash("deploy"))

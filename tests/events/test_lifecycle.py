@@ -3,9 +3,10 @@ import time
 
 import pytest
 
-from recall.events import respond
+from recall.engine.dedup import REMEMBERED_CALLS
+from recall.events.respond import respond
+from recall.model.request import Request
 from recall.session import audit, cleanup
-from recall.session.ledger import REMEMBERED_CALLS
 from tests.world import note_in, pause_in, row, write
 
 
@@ -106,15 +107,15 @@ def test_old_state_is_removed(fired, event):
 
 def test_logs_and_session_files_stay_under_their_caps(world, monkeypatch):
     monkeypatch.setattr(audit.LOG, "max_bytes", 20_000)
-    monkeypatch.setattr(cleanup, "MAX_SESSION_FILES", 10)
+    monkeypatch.setattr(cleanup, "MAX_SESSIONS", 10)
     world.rules(*(row(f"word{n}x", f"Lesson {n}.") for n in range(300)))
     for session, calls in enumerate([5] * 40 + [300]):
-        respond("session_start", world.payload("SessionStart", session_id=f"s{session}"))
+        respond(Request("session_start", world.payload("SessionStart", session_id=f"s{session}")))
         for n in range(calls):
             call = {"tool_name": "Bash", "tool_input": {"command": f"word{n}x"}, "session_id": f"s{session}"}
-            assert "RECALL" in respond("pre_tool_use", world.payload("PreToolUse", **call))
-    logs, sessions = list(world.state.glob("recall-log*")), list(world.state.glob("sessions/*"))
+            assert "RECALL" in respond(Request("pre_tool_use", world.payload("PreToolUse", **call)))
+    logs, sessions = list(world.state.glob("recall-log*")), list(world.state.glob("sessions/*.session"))
     assert [path.stat().st_size <= 20_000 for path in logs] == [True, True]
-    assert len(sessions) == 10
+    assert len(sessions) == len(list(world.state.glob("sessions/*.lock"))) <= 11  # With the one that was starting.
     assert max(path.stat().st_size for path in sessions) < 300 * 16 + REMEMBERED_CALLS * 24 + 200
     assert world.cli_json("log")[-1]["rule"] == "Lesson 299."

@@ -2,8 +2,9 @@ import re
 
 import pytest
 
-from recall.memory import changes, open_records
+from recall.memory import changes
 from recall.memory.card import now
+from recall.memory.record_store import open_records
 from tests.memory.helpers import saved
 from tests.world import note_in, row, write
 
@@ -106,7 +107,7 @@ def test_kill_switches_cover_memories(memory, world, switch):
 def test_a_start_that_comes_through_two_wirings_is_answered_once(memory, world):
     saved(memory, PIN, pinned=True)
     assert PIN in note_in(world.start())
-    assert world.start(options={"CLAUDE_PLUGIN_ROOT": "plugin"}) == {}
+    assert world.raw_hook("claude:session_start:plugin", world.payload("SessionStart", source="startup")) == "{}"
 
 
 def test_a_damaged_store_costs_no_rule_and_is_reported(world):

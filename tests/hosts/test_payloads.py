@@ -5,10 +5,12 @@ import json
 import pytest
 
 from bench.data import DATA
-from recall.events import respond
-from recall.hosts import FOLDERS
-from recall.hosts.transcripts import Call, Reader
-from recall.project import Project
+from recall.events.respond import respond
+from recall.hosts.registry import FOLDERS
+from recall.hosts.transcripts.reader import Reader
+from recall.hosts.transcripts.steps import Call
+from recall.model.request import Request
+from recall.project.layout import Project
 from recall.session.faults import FAULTS
 from tests.world import needs_data, row, write
 
@@ -28,7 +30,7 @@ def in_opencode(tool, arguments, **more):
 def send(world):
     def send(host, script, payload):
         common = {"session_id": "s", "cwd": str(world.project), "directory": str(world.project)}
-        return respond(f"{host}:{script}:project", json.dumps(common | payload).encode())
+        return respond(Request(f"{host}:{script}:project", json.dumps(common | payload).encode()))
 
     return send
 

@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.hosts.claude_code.transcripts import parse
-from recall.hosts.transcripts import Call, Compaction, Prompt, Reader, lines, project_transcripts, transcripts_at
-from recall.hosts.transcripts.steps import Step
+from recall.hosts.transcripts import lines
+from recall.hosts.transcripts.finding import project_transcripts, transcripts_at
+from recall.hosts.transcripts.reader import Reader
+from recall.hosts.transcripts.steps import Call, Compaction, Prompt, Step
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from tests.transcripts import REJECTED, append, bash, compacted, result, said, session_file, use
 from tests.world import git, write
 

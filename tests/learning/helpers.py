@@ -1,7 +1,7 @@
 from itertools import count
 
 from recall import learning
-from recall.hosts import find_project
+from recall.homes import find_project
 from tests.transcripts import REJECTED, bash, call, session_file
 
 _numbers = count()

@@ -9,11 +9,12 @@ import yaml
 
 from recall import learning
 from recall.build import build
-from recall.hosts.transcripts import Reader
+from recall.hosts.transcripts.reader import Reader
 from recall.learning.adopting import adoption_of, list_statements
+from recall.learning.mining import forget
 from recall.learning.proposing import propose
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.eval import evaluate
 from tests.sources.markdown.helpers import lessons_in
 from tests.transcripts import bash, session_file
@@ -271,7 +272,7 @@ def test_sharpening_replaces_a_draft_and_learning_leaves_it(project):
     first = propose(project, staging(project))
     second = propose(project, staging(project, rule="Name each file."))
     learning.learn(project)
-    learning.forget(project)
+    forget(project)
     assert [(it.id, it.rule) for it in learning.list_proposals(project)] == [(first.id, "Name each file.")]
     assert second.id == first.id
 

@@ -3,8 +3,9 @@
 import pytest
 
 from recall import learning, memory
-from recall.hosts.transcripts import Call, Outcome
+from recall.hosts.transcripts.steps import Call, Outcome
 from recall.learning.gathering import gather
+from recall.learning.mining import forget
 from recall.learning.proposal import DRAFT, WAITING, Proposal
 from recall.learning.review import KIND
 from tests.learning.helpers import fails, learned, missing_flag, project_of, triggers
@@ -181,5 +182,5 @@ def test_mining_and_forgetting_leave_drafts_alone(world):
         notebook.put(KIND, draft.id, draft.to_json(), WAITING)
     assert learned(world, missing_flag(), missing_flag())
     assert draft in learning.list_proposals(project)
-    learning.forget(project)
+    forget(project)
     assert learning.list_proposals(project) == [draft]

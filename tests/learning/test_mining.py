@@ -6,7 +6,8 @@ import pytest
 from recall import learning
 from recall.hosts.launch import this_install
 from recall.learning import archive
-from recall.memory import open_records
+from recall.learning.mining import forget
+from recall.memory.record_store import open_records
 from tests.learning.helpers import add_session, fails, learned, missing_flag, project_of, rejected, triggers
 from tests.transcripts import append, bash, said, session_file
 from tests.world import row
@@ -122,7 +123,7 @@ def test_forgetting_keeps_decisions(world):
     project = project_of(world)
     first, second = learned(world, missing_flag(), [*missing_flag(), said("Never run git stash")])
     learning.reject(project, first.id)
-    learning.forget(project)
+    forget(project)
     assert learning.list_proposals(project) == []
     assert learned(world) == [second]
 

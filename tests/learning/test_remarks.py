@@ -3,7 +3,7 @@ import pytest
 from recall.learning.remarks.instructions import standing_instructions
 from recall.learning.remarks.triggers import trigger_in
 from recall.learning.shell_history import ShellHistory
-from recall.matching.trigger import Trigger
+from recall.model.trigger import Trigger
 from tests.learning.helpers import learned, rejected, triggers
 from tests.transcripts import bash, call, said
 from tests.world import row

@@ -2,10 +2,11 @@
 
 from itertools import count
 
-from recall.events import respond
-from recall.measuring.outcomes import settle
+from recall.events.respond import respond
+from recall.measuring.outcomes.settling import settle
 from recall.measuring.stats import read_stats, shown_in
-from recall.project import Project
+from recall.model.request import Request
+from recall.project.layout import Project
 from tests import transcripts
 from tests.world import SCRIPT_OF
 
@@ -22,7 +23,7 @@ class Actor:
         self.project = Project(str(world.project))
 
     def hook(self, event, **fields):
-        return respond(SCRIPT_OF[event], self.world.payload(event, session_id=self.session, **fields))
+        return respond(Request(SCRIPT_OF[event], self.world.payload(event, session_id=self.session, **fields)))
 
     def reply(self, *calls, agent=None):
         """Calls that the model sends together."""

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from recall.hosts.transcripts import Reader
+from recall.hosts.transcripts.reader import Reader
 from recall.measuring.backtest import backtest
-from recall.project import Project
+from recall.project.layout import Project
 from recall.sources.rules import make_rule
 from tests.transcripts import REJECTED, append, bash, call, compacted, said, session_file
 from tests.world import git, row, snapshot, write

@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from recall.measuring.outcomes import records, settle
+from recall.measuring.outcomes import records
+from recall.measuring.outcomes.settling import settle
 from recall.measuring.stats import read_stats, shown_in
-from recall.project import Project
+from recall.project.layout import Project
 from recall.session import audit
 from tests.measuring.acting import Actor, sh
 from tests.transcripts import append, bash

@@ -1,9 +1,9 @@
 import pytest
 
-from recall.hosts.transcripts import Reader
+from recall.hosts.transcripts.reader import Reader
 from recall.measuring import two_cores
 from recall.measuring.backtest import backtest
-from recall.project import Project
+from recall.project.layout import Project
 from recall.sources.rules import make_rule
 from tests.transcripts import bash, session_file
 

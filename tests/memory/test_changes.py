@@ -1,20 +1,12 @@
 import pytest
 
-from recall.memory import (
-    Card,
-    changes,
-    erasing,
-    open_records,
-    pins,
-    save,
-    save_finding,
-    search,
-    tiers,
-)
+from recall.memory import changes, erasing, pins, save, search, tiers
 from recall.memory.browse import lineage, list_cards, select
-from recall.memory.card import now
+from recall.memory.card import Card, now
 from recall.memory.conflicts import conflicts, settle
-from recall.memory.store.reader import CardReader
+from recall.memory.findings import save_finding
+from recall.memory.record_store import open_records
+from recall.memory.store.session_cards import SessionCards
 from recall.memory.write import gate
 from recall.problems import RecallError
 from tests.memory.helpers import bytes_under, found, saved
@@ -182,7 +174,7 @@ def test_superseding_and_restoring_are_judged_too(memory):
     settle(memory, pin.id, new.id, "newer")
     pins.pin(memory, changes.restore(memory, pin.id).id)
     assert pairs(memory) == [(pin.id, new.id)]
-    with CardReader(memory.location.file_for_hooks, memory.project.root, memory.keys) as reader:
+    with SessionCards(memory.location.file_for_hooks, memory.project.root, memory.keys) as reader:
         assert {card.id: card.rival for card in reader.pins()}[pin.id] == new.id
 
 

@@ -9,12 +9,12 @@ from itertools import count
 import pytest
 
 from recall import build
-from recall.matching import index_file
 from recall.memory import changes, open_memory, save
 from recall.memory.store.sqlite import SqliteStore
-from recall.memory.transfer import back_up, restore
-from recall.project import Project
+from recall.memory.transfer.backups import back_up, restore
+from recall.project.layout import Project
 from recall.rules.editing import add_rule
+from recall.session.snapshot import saved_snapshot
 from tests.memory.helpers import saved
 from tests.world import note_in, row, write
 
@@ -102,7 +102,7 @@ def test_hooks_agree_with_what_is_stored_whatever_step_a_write_stops_at(world, k
         write(world.index, rules)
         before = rebuilt(project)
         ending = disturbed(lambda: WRITES[kind](project, id), step, kills)
-        firing = before if index_file.open_index(project) else rebuilt(project)
+        firing = before if saved_snapshot(project) else rebuilt(project)
         assert firing == stored(world, project), step
         outcomes.append((ending, firing))
         if ending == UNDISTURBED:

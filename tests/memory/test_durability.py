@@ -16,7 +16,7 @@ from recall.memory.store.base import WAIT_SECONDS, StoreError
 from recall.memory.store.damage import files_set_aside
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.store.sqlite_schema import MIGRATIONS
-from recall.project import Project
+from recall.project.layout import Project
 from tests.memory import writer
 from tests.memory.helpers import found, saved
 from tests.world import note_in

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from recall.memory.embedding import ModelUnavailableError, load_embedder
-from recall.memory.embedding.model_files import cached_repository, locate
+from recall.memory.embedding.loading import load_embedder
+from recall.memory.embedding.model_files import ModelUnavailableError, cached_repository, locate
 from tests.models import DEFAULT_MODEL
 from tests.world import write
 

@@ -1,7 +1,8 @@
 import pytest
 
-from recall.memory import categories, save, save_finding
+from recall.memory import categories, save
 from recall.memory.conflicts import conflicts
+from recall.memory.findings import save_finding
 from recall.memory.store.selection import EVERYTHING
 from tests.memory.helpers import bytes_under, made_up_token, saved
 

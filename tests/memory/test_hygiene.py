@@ -1,5 +1,4 @@
-from recall.memory import Card
-from recall.memory.card import now
+from recall.memory.card import Card, now
 from recall.memory.changes import merge
 from recall.memory.hygiene import hygiene
 from recall.memory.store.selection import EVERYTHING

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from recall.memory import Card
+from recall.memory.card import Card
 from recall.memory.store.base import StoreError
 from recall.memory.store.sqlite import SqliteStore
 

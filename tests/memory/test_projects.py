@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 
-from recall.memory import Card, open_memory, save
+from recall.memory import open_memory, save
+from recall.memory.card import Card
 from recall.memory.identity import normalised_remote, project_keys
-from recall.project import Project
+from recall.project.layout import Project
 from tests.memory.helpers import found, saved
 from tests.world import git, write
 

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from recall.memory import categories, open_memory, open_records, save
+from recall.memory import categories, open_memory, save
+from recall.memory.record_store import open_records
 from recall.memory.store.sqlite import SqliteStore
 from recall.memory.store.sqlite_schema import MIGRATIONS
-from recall.memory.transfer import restore
-from recall.project import Project
+from recall.memory.transfer.backups import restore
+from recall.project.layout import Project
 from tests.memory.helpers import found
 from tests.world import note_in
 

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench.retrieval import pair_outcomes, recall_at
-from recall.memory import Card, changes, search
+from recall.memory import changes, search
 from recall.memory.browse import select
+from recall.memory.card import Card
 from recall.problems import RecallError
 from tests.memory.helpers import found, saved
 from tests.world import needs_data

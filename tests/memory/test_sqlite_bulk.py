@@ -1,7 +1,8 @@
 from contextlib import closing
 
-from recall.memory.card import Card, Trigger
+from recall.memory.card import Card
 from recall.memory.store.sqlite import SqliteStore
+from recall.model.trigger import Trigger
 
 
 def test_it_leaves_what_put_would(tmp_path):

@@ -15,8 +15,8 @@ from recall.memory.store import rows
 from recall.memory.store.postgres import PostgresStore
 from recall.memory.store.sqlite import SqliteStore
 from recall.problems import PROBLEM, RecallError
-from recall.project import Project
 from recall.project.config import Config
+from recall.project.layout import Project
 from recall.setup.store_checks import check_store
 from tests.memory.helpers import found, saved
 from tests.world import note_in, row, write

@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from recall.memory import Card, changes, search
+from recall.memory import changes, search
+from recall.memory.card import Card
 from recall.memory.embedding.model_files import locate
 from recall.memory.retrieval import vectors
 from recall.memory.retrieval.model_status import embed_all, model_status

@@ -3,8 +3,9 @@
 import sys
 from itertools import count, islice
 
-from recall.hosts import find_project
-from recall.memory import Card, open_memory, save
+from recall.homes import find_project
+from recall.memory import open_memory, save
+from recall.memory.card import Card
 from recall.memory.store.sqlite_schema import MIGRATIONS
 
 NEXT_STEP = ("CREATE TABLE IF NOT EXISTS migrated (times)", "INSERT INTO migrated VALUES (1)")

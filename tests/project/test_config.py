@@ -1,7 +1,7 @@
 import pytest
 
-from recall.project import Project
 from recall.project.config import Config, load_config
+from recall.project.layout import Project
 
 
 def loaded(world):

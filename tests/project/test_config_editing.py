@@ -1,9 +1,9 @@
 import pytest
 
 from recall.problems import RecallError
-from recall.project import Project
 from recall.project.config import load_config
 from recall.project.config_editing import add_to_list, remove_from_list
+from recall.project.layout import Project
 from tests.world import write
 
 

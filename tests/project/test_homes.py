@@ -1,6 +1,6 @@
 import pytest
 
-from recall.hosts import find_project
+from recall.homes import find_project
 from tests.world import git, note_in, row, snapshot, write
 
 

@@ -1,7 +1,9 @@
 """The reader, the backtest and the outcomes, on transcripts that the real host wrote."""
 
-from recall.hosts.transcripts import Call, Prompt, Reader, project_transcripts
-from recall.project import Project
+from recall.hosts.transcripts.finding import project_transcripts
+from recall.hosts.transcripts.reader import Reader
+from recall.hosts.transcripts.steps import Call, Prompt
+from recall.project.layout import Project
 from tests.world import row, write
 
 

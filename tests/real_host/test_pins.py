@@ -1,5 +1,5 @@
 from recall.memory import open_memory
-from recall.project import Project
+from recall.project.layout import Project
 from tests.memory.helpers import saved
 
 

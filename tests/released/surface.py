@@ -1,20 +1,29 @@
 """What a release offers to programs. To record one: `python -m tests.released.surface > tests/released/COMMIT.json`."""
 
-import ast
 import importlib
 import inspect
 import json
-from pathlib import Path
 
 import click
 
+from recall import api
+from recall.cli import cli
+from recall.mcp.tools.table import TOOLS
+from recall.ui import app
+
+# The Python names that the manual or the wiring has shown, beside all of `recall.api`.
+SHOWN = {
+    "recall.cli": "main",
+    "recall.homes": "find_project",
+    "recall.hook": "main main_in_clone main_in_plugin",
+    "recall.learning": "learn list_proposals get_proposal accept reject",
+    "recall.memory": "open_memory save search",
+    "recall.plugin.server": "main",
+}
+
 
 def parameters(value):
-    try:
-        signature = inspect.signature(value) if inspect.isfunction(value) or inspect.isclass(value) else None
-    except ValueError:  # An exception or a TypedDict.
-        return []
-    return [name for name in signature.parameters if not name.startswith("_")] if signature else []
+    return list(inspect.signature(value).parameters) if inspect.isfunction(value) else []
 
 
 def options(command, path="recall"):
@@ -25,9 +34,6 @@ def options(command, path="recall"):
 
 
 def interfaces():
-    from recall.cli import cli
-    from recall.server.tools import TOOLS
-    from recall.ui import app
 
     routes = {path: [] for table in (app.PAGES, app.PARTS, app.CHANGES) for path in table}
     return {
@@ -38,23 +44,14 @@ def interfaces():
 
 
 def python_names():
-    package = Path(importlib.import_module("recall").__file__).parent
-    names = {}
-    for file in sorted(package.rglob("*.py")):
-        name = ".".join(file.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__")
-        if not name.endswith("__main__"):
-            module = importlib.import_module(name)
-            nodes = [
-                node for node in ast.parse(file.read_bytes()).body if isinstance(node, ast.FunctionDef | ast.ClassDef)
-            ]
-            public = [
-                *(node.name for node in nodes),
-                *vars(module).get("__all__", ()),
-                *vars(module).get("_MODULES", ()),
-            ]
-            names |= {f"{name}:{each}": parameters(getattr(module, each)) for each in public if each[0] != "_"}
-    return names
+    shown = SHOWN | {"recall.api": " ".join(api.__all__)}
+    places = ((module, name) for module, names in shown.items() for name in names.split())
+    return {f"{module}:{name}": parameters(getattr(importlib.import_module(module), name)) for module, name in places}
+
+
+def surface():
+    return interfaces() | {"names": python_names()}
 
 
 if __name__ == "__main__":
-    print(json.dumps(interfaces() | {"names": python_names()}, sort_keys=True).replace("], ", "],\n"))
+    print(json.dumps(surface(), sort_keys=True).replace("], ", "],\n"))

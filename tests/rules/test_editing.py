@@ -1,7 +1,7 @@
 import pytest
 
 from recall.build import build
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.editing import edit_rule, mute, remove_rule, unmute
 from recall.sources.gate import InvalidRuleError
 from recall.sources.tsv.writer import ChangedMeanwhileError, version_of

@@ -2,7 +2,7 @@ import pytest
 from pre_commit.clientlib import load_manifest
 
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.eval import evaluate
 from tests.world import CLONE, note_in, row, snapshot, write
 

@@ -3,11 +3,11 @@ import pytest
 from bench.data import DATA
 from recall.build import build
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.editing import edit_rule
 from recall.rules.hookify_import import import_hookify
-from recall.sources.hookify import convert, is_hookify
-from tests.matching.helpers import call, fires
+from recall.sources.hookify.rule_files import convert, is_hookify
+from tests.engine.helpers import call, fires
 from tests.world import needs_data, note_in, pause_in, snapshot, write
 
 

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from recall.build import build
 from recall.cli import cli
 from recall.cli.context import Context
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.lint import lint
 from tests.world import row
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bench.precision import rules_in
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.eval import evaluate
 from recall.setup.packs import available_packs
 

@@ -1,7 +1,7 @@
 import shutil
 
 from recall.memory import open_memory
-from recall.project import Project
+from recall.project.layout import Project
 from tests.memory.helpers import bytes_under, found, saved
 from tests.world import git, note_in, write
 

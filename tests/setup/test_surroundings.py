@@ -9,7 +9,7 @@ import pytest
 
 from recall.hosts.claude_code import settings
 from recall.hosts.launch import lasting_path
-from recall.project import Project
+from recall.project.layout import Project
 from recall.setup.doctor import examine
 from tests import transcripts as made
 from tests.world import git, row, write

@@ -1,6 +1,6 @@
 import pytest
 
-from recall.matching.rule import Rule
+from recall.model.rule import Rule
 from recall.sources.breadth import why_too_broad
 
 BROAD = {

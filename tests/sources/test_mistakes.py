@@ -1,7 +1,7 @@
 import pytest
 
 from recall.build import build
-from recall.project import Project
+from recall.project.layout import Project
 from tests.world import note_in, row, write
 
 LOG = """\

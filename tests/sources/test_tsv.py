@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from recall.build import build
 from recall.problems import Problem
-from recall.project import Project
 from recall.project.files import decode
+from recall.project.layout import Project
 from recall.sources.rules import make_rule
 from recall.sources.tsv import reader
 from recall.sources.tsv.cells import join_cells

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.editing import add_rule
 from tests.world import note_in, row, write
 

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from recall.matching.trigger import Trigger
 from recall.memory import changes
+from recall.model.trigger import Trigger
 from tests.memory.helpers import saved
 from tests.ui.reading import changed, press, words
 from tests.world import write

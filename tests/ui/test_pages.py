@@ -3,7 +3,7 @@ import re
 import httpx
 import pytest
 
-from recall.matching.trigger import Trigger
+from recall.model.trigger import Trigger
 from recall.ui.app import CHANGES, PAGES, PARTS
 from tests.memory.helpers import made_up_token, saved
 from tests.ui.reading import changed

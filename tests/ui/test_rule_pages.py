@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from recall.matching.rule import COLUMN_HELP
-from recall.matching.shell.programs import Programs
+from recall.engine.shell.programs import programs_with
+from recall.model.rule import COLUMN_HELP
 from recall.sources.trigger_guess import fitting_on
 from tests.transcripts import bash, session_file
 from tests.ui.reading import changed, hidden_fields, press, words
@@ -28,7 +28,7 @@ def lesson_id(client):
     ],
 )
 def test_the_fitting_trigger(on, patterns):
-    assert {pattern: fitting_on(pattern, Programs([])) for pattern in patterns} == dict.fromkeys(patterns, on)
+    assert {pattern: fitting_on(pattern, programs_with()) for pattern in patterns} == dict.fromkeys(patterns, on)
 
 
 def test_code_and_a_glob_are_neither_saved_nor_tried_as_commands(world, client):

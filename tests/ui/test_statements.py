@@ -5,7 +5,7 @@ import pytest
 
 from recall.learning.adopting import list_statements
 from recall.learning.proposing import propose
-from recall.project import Project
+from recall.project.layout import Project
 from tests.transcripts import bash, session_file
 from tests.ui.reading import changed, hidden_fields, press, words
 from tests.world import note_in, write

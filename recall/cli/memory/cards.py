@@ -17,7 +17,9 @@ from recall.cli.memory.options import (
 )
 from recall.cli.memory.review import hygiene
 from recall.cli.output import json_option, print_json, say
-from recall.memory import Card, Memory, browse, changes, erasing, pins, tiers
+from recall.memory import browse, changes, erasing, pins, tiers
+from recall.memory.card import Card
+from recall.memory.handle import Memory
 
 
 @click.command("list")

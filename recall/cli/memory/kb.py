@@ -4,7 +4,9 @@ import click
 
 from recall.cli.memory.options import embed_new_cards, embed_option, project_option, warn, warn_of, with_memory
 from recall.cli.output import counted, json_option, print_json, print_table, say
-from recall.memory import Memory, knowledge
+from recall.memory.handle import Memory
+from recall.memory.knowledge import ingesting
+from recall.memory.knowledge.documents import list_documents, remove_documents, search_knowledge
 from recall.memory.retrieval.ranking import MAX_RESULTS
 
 _EXCERPT_LENGTH = 300
@@ -22,7 +24,7 @@ def kb() -> None:
 @with_memory
 def ingest(memory: Memory, /, path: str, no_embed: bool, as_json: bool) -> None:
     """Add a file or a folder. Run it again to replace what changed and drop what is gone."""
-    report = knowledge.ingest(memory, _from_here(path))
+    report = ingesting.ingest(memory, _from_here(path))
     if as_json:
         print_json(report.to_json())
     else:
@@ -44,7 +46,7 @@ def ingest(memory: Memory, /, path: str, no_embed: bool, as_json: bool) -> None:
 @with_memory
 def search(memory: Memory, /, query: tuple[str, ...], limit: int, project: str | None, as_json: bool) -> None:
     """Search the knowledge base alone."""
-    found = knowledge.search_knowledge(memory, " ".join(query), limit, project)
+    found = search_knowledge(memory, " ".join(query), limit, project)
     if as_json:
         print_json(found.to_json())
         return
@@ -59,9 +61,9 @@ def search(memory: Memory, /, query: tuple[str, ...], limit: int, project: str |
 @kb.command("list")
 @json_option
 @with_memory
-def list_documents(memory: Memory, /, as_json: bool) -> None:
+def list_command(memory: Memory, /, as_json: bool) -> None:
     """List the ingested files. A stale one has changed since."""
-    documents = knowledge.list_documents(memory)
+    documents = list_documents(memory)
     if as_json:
         print_json([document._asdict() for document in documents])
     elif documents:
@@ -77,7 +79,7 @@ def list_documents(memory: Memory, /, as_json: bool) -> None:
 @with_memory
 def remove(memory: Memory, /, path: str, as_json: bool) -> None:
     """Forget a file, or every file under a folder. The files themselves stay."""
-    removed = knowledge.remove_documents(memory, _from_here(path))
+    removed = remove_documents(memory, _from_here(path))
     if as_json:
         print_json({"removed": removed})
     else:

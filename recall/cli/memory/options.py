@@ -7,16 +7,17 @@ from typing import Any
 import click
 
 from recall.cli.output import print_json, print_problems, print_table, progress, say
-from recall.matching.rule import COLUMN_HELP
-from recall.matching.trigger import Trigger
-from recall.memory import Card, Memory, open_memory
-from recall.memory.card import KNOWLEDGE, MEMORY_TYPES, STATUSES, TIERS, Json
+from recall.memory.card import KNOWLEDGE, MEMORY_TYPES, STATUSES, TIERS, Card
+from recall.memory.handle import Memory, open_memory
 from recall.memory.projects import consent_advice
 from recall.memory.retrieval.model_status import embed_all, model_status
+from recall.model.rule import COLUMN_HELP
+from recall.model.trigger import TRIGGER_COLUMNS
 from recall.problems import Problem
+from recall.text.json_data import JsonObject
 
 Command = Callable[..., Any]
-_LIMITS = Trigger._fields[2:]
+_LIMITS = TRIGGER_COLUMNS[2:]
 
 
 def with_memory(command: Command) -> Command:
@@ -65,7 +66,7 @@ card_options = _together(
 )
 
 
-def card_fields(options: Json) -> Json:
+def card_fields(options: JsonObject) -> JsonObject:
     """The fields of a card, from `card_options`."""
     fields = {name: value for name, value in options.items() if value not in (None, ())}
     patterns, places = fields.pop("patterns", ()), fields.pop("on", ("",))
@@ -80,7 +81,7 @@ def card_fields(options: Json) -> Json:
     return fields
 
 
-def filters(options: Json) -> Json:
+def filters(options: JsonObject) -> JsonObject:
     """The arguments of `browse.select`, from `filter_options`."""
     chosen = dict(options)
     if chosen.pop("everything"):

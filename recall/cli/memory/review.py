@@ -3,9 +3,10 @@ import click
 from recall.cli.context import Context
 from recall.cli.memory.options import project_option, report, with_memory
 from recall.cli.output import counted, json_option, print_json, say
-from recall.memory import Memory, open_memory, pins, tiers
+from recall.memory import pins, tiers
 from recall.memory.browse import list_cards, select
 from recall.memory.conflicts import KEEP, Conflict, conflicts, settle
+from recall.memory.handle import Memory, open_memory
 from recall.memory.hygiene import hygiene as propose
 
 

@@ -6,11 +6,13 @@ import click
 from recall.cli.context import Context
 from recall.cli.memory.options import card_fields, card_options, with_memory
 from recall.cli.output import json_option, print_json, print_table, say
-from recall.memory import Memory, categories, open_memory, save
+from recall.memory import categories
 from recall.memory.card import MEMORY_TYPES
+from recall.memory.handle import Memory, open_memory
 from recall.memory.write.answers import Answer
 from recall.memory.write.contract import write_rules
 from recall.memory.write.preferences import DECLARATION, OBSERVATIONS
+from recall.memory.write.saving import save
 from recall.problems import RecallError
 
 

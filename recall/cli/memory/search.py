@@ -5,11 +5,11 @@ import click
 from recall.cli.context import Context
 from recall.cli.memory.options import embed_new_cards, filter_options, filters, print_cards, warn, with_memory
 from recall.cli.output import counted, json_option, print_json, say
-from recall.memory import Memory, open_memory, search
 from recall.memory.browse import select
-from recall.memory.embedding import fetch_model
+from recall.memory.embedding.loading import fetch_model
+from recall.memory.handle import Memory, open_memory
 from recall.memory.retrieval.model_status import ModelStatus, model_status
-from recall.memory.retrieval.ranking import MAX_RESULTS
+from recall.memory.retrieval.ranking import MAX_RESULTS, search
 from recall.project.config import load_config
 
 

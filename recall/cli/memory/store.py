@@ -7,11 +7,11 @@ import click
 from recall.cli.context import Context
 from recall.cli.memory.options import warn
 from recall.cli.output import counted, json_option, print_json, say
-from recall.memory import open_memory
-from recall.memory.card import Json
+from recall.memory.handle import open_memory
 from recall.memory.transfer import migration
 from recall.problems import RecallError
 from recall.project.config import consent_to_key, key_awaiting_consent, load_config
+from recall.text.json_data import JsonObject
 
 _IS_SERVER = {"postgres": True, "postgresql": True, "sqlite": False}
 
@@ -79,7 +79,7 @@ def _described(project: str, is_on_server: bool) -> str:
     return project
 
 
-def _print_status(found: Json) -> None:
+def _print_status(found: JsonObject) -> None:
     say(f"store: {found['place']}")
     say(f"author: {found['author']}")
     say(f"project: {_described(found['project'], is_on_server='copy' in found)}")
@@ -97,7 +97,7 @@ def _print_status(found: Json) -> None:
         say(f"problem: {found['problem']}")
 
 
-def _print_migration(done: Json, to_server: bool, dry_run: bool) -> None:
+def _print_migration(done: JsonObject, to_server: bool, dry_run: bool) -> None:
     copied = f"{'Would copy' if dry_run else 'Copied'} {counted(done['copied'], 'card')} ({done['personal']} personal)"
     say(f"{copied} to {done['target']}.")
     for project, count in done["projects"].items():

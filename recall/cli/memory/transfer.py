@@ -8,21 +8,17 @@ import click
 from recall.cli.context import Context
 from recall.cli.memory.options import embed_new_cards, embed_option, warn, warn_of, with_memory
 from recall.cli.output import counted, json_option, print_json, progress, say
-from recall.memory import Memory, open_memory, transfer
-from recall.memory.transfer import (
-    Imported,
-    Source,
-    export_lines,
-    export_to,
-    import_sources,
-    open_for_dry_run,
-    sources_at,
-)
-from recall.memory.transfer.backups import secret_warnings
+from recall.memory.handle import Memory, open_memory
+from recall.memory.transfer import backups
+from recall.memory.transfer.backups import back_up, secret_warnings
+from recall.memory.transfer.batches import Imported
+from recall.memory.transfer.exporting import export_lines, export_to
+from recall.memory.transfer.importing import import_sources, open_for_dry_run
+from recall.memory.transfer.sources import Source, sources_at
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.rules.hookify_import import HookifyImport, import_hookify
-from recall.sources.hookify import is_hookify
+from recall.sources.hookify.rule_files import is_hookify
 
 
 @click.command("import")
@@ -114,7 +110,7 @@ def export(memory: Memory, /, path: str, project: str | None, everything: bool, 
 @click.pass_obj
 def backup(context: Context, path: str, as_json: bool) -> None:
     """Copy the whole store to a file or into a folder; by default, backups/ in your user home."""
-    made = transfer.back_up(context.project(), path)
+    made = back_up(context.project(), path)
     if as_json:
         print_json(made._asdict())
     else:
@@ -127,7 +123,7 @@ def backup(context: Context, path: str, as_json: bool) -> None:
 @click.pass_obj
 def restore(context: Context, path: str, as_json: bool) -> None:
     """Replace the store by a backup. The store that was there is kept."""
-    done = transfer.restore(context.project(), path)
+    done = backups.restore(context.project(), path)
     warnings = secret_warnings(done.store)
     if as_json:
         print_json(done._asdict() | {"warnings": warnings})

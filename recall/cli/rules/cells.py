@@ -5,17 +5,17 @@ from collections.abc import Callable, Sequence
 import click
 
 from recall.cli.output import print_problems
-from recall.matching.rule import COLUMN_HELP, NOTE, PAUSE
-from recall.matching.trigger import Trigger
+from recall.model.rule import COLUMN_HELP, Mode
+from recall.model.trigger import TRIGGER_COLUMNS
 from recall.problems import Problem
-from recall.project import Project
 from recall.project.config import load_config
+from recall.project.layout import Project
 from recall.setup.wiring_checks import out_of_reach
-from recall.sources import PlacedRule
 from recall.sources.gate import warnings_for
+from recall.sources.rules import PlacedRule
 
 _Command = Callable[..., None]
-LIMITS = Trigger._fields[1:]
+LIMITS = TRIGGER_COLUMNS[1:]
 """The columns of a trigger that go with its pattern."""
 
 
@@ -24,8 +24,8 @@ def cell_options(*names: str, **defaults: str) -> Callable[[_Command], _Command]
 
     def decorate(command: _Command) -> _Command:
         for name in reversed([*names, *defaults]):
-            kind = click.Choice([NOTE, PAUSE]) if name == "mode" else str
-            flag, default = "--" + name.replace("_", "-"), defaults.get(name)
+            kind = click.Choice(list(map(str, Mode))) if name == "mode" else str
+            flag, default = "--" + name.replace("_", "-"), str(defaults.get(name, "")) or None
             option = click.option(flag, type=kind, default=default, show_default=bool(default), help=COLUMN_HELP[name])
             command = option(command)
         return command

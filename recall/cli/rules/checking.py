@@ -10,7 +10,7 @@ from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, say
 from recall.hosts.reach import unreachable_rules
 from recall.problems import Problem, RecallError
-from recall.project import Home, Project
+from recall.project.layout import Home, Project
 from recall.rules import adopted
 from recall.rules.eval import Evaluation, evaluate, fixtures_of
 from recall.rules.lint import lint

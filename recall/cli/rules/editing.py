@@ -5,7 +5,7 @@ import click
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, say
 from recall.cli.rules.cells import LIMITS, cell_options, given, warn_about
-from recall.matching.rule import COLUMNS, NOTE
+from recall.model.rule import COLUMNS, Mode
 from recall.rules import editing, promotion
 from recall.rules.editing import add_rule, edit_rule, remove_rule
 from recall.setup.wiring_checks import wired_hosts
@@ -80,7 +80,7 @@ def remove(context: Context, id: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("id")
-@cell_options("pattern", *LIMITS, mode=NOTE)
+@cell_options("pattern", *LIMITS, mode=Mode.NOTE)
 @click.option("--user", is_flag=True, help="Add it to your user home, for every project.")
 @json_option
 @click.pass_obj

@@ -5,11 +5,10 @@ import click
 from recall.build import build
 from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, print_table, say
-from recall.matching.rule import PAUSE, Rule
-from recall.matching.trigger import Trigger
-from recall.project import Project
+from recall.model.rule import Mode, Rule
 from recall.project.config import load_config
-from recall.rules.promotion import Standing, list_lessons
+from recall.project.layout import Project
+from recall.rules.promotion import PromotionStatus, list_lessons
 
 
 @click.command("list")
@@ -38,7 +37,7 @@ def list_rules(context: Context, muted: bool, as_json: bool) -> None:
 
 
 def _when(rule: Rule) -> str:
-    return " ".join(filter(None, [f"on={rule.on}", Trigger.of(rule).limits(), "(pause)" if rule.mode == PAUSE else ""]))
+    return " ".join(filter(None, [f"on={rule.on}", rule.limits(), "" if rule.mode == Mode.NOTE else f"({rule.mode})"]))
 
 
 @click.command()
@@ -65,11 +64,11 @@ def lessons(context: Context, without_triggers: bool, as_json: bool) -> None:
         say("To give one a trigger: `recall promote ID --pattern TEXT`.")
 
 
-def _print_lesson(standing: Standing) -> None:
+def _print_lesson(standing: PromotionStatus) -> None:
     lesson = standing.lesson
     say(f"{lesson.id}  {lesson.source}:{lesson.line}  {lesson.title}")
     for rule, state in standing.rules:
-        remarks = [Trigger.of(rule).limits(), "" if state == "derived" else f"({state})"]
+        remarks = [rule.limits(), "" if state == "derived" else f"({state})"]
         say(" ".join([f"  {rule.id}  on={rule.on} `{rule.pattern}`", *filter(None, remarks)]))
     if not standing.rules:
         say("  no trigger")
@@ -81,7 +80,7 @@ def _why_none(project: Project) -> str:
     return "No lessons found. Keep them in a file such as LESSONS.md, or name yours under `logs` in config.yaml."
 
 
-def _as_json(standing: Standing) -> dict[str, object]:
+def _as_json(standing: PromotionStatus) -> dict[str, object]:
     lesson = standing.lesson
     return {
         **{name: value for name, value in lesson._asdict().items() if name not in ("ids", "home", "statement")},

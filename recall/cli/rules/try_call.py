@@ -11,15 +11,17 @@ from recall import environment
 from recall.build import Build, build
 from recall.cli.context import Context
 from recall.cli.output import json_option, print_json, print_problems, say
-from recall.hosts import DEFAULT, FOLDERS, host_named
-from recall.hosts.base import MATCHED_KINDS, PayloadError, read_payload
-from recall.matching.match import Match
-from recall.matching.warm_index import WarmIndex
-from recall.project import Project
+from recall.engine.judging import Verdict
+from recall.engine.triggers.table import place_of
+from recall.hosts.payloads import read_payload
+from recall.hosts.registry import DEFAULT, FOLDERS, host_named
+from recall.measuring.replay import Replay
+from recall.model.event import MATCHED_KINDS
+from recall.model.match import Match
+from recall.problems import HarmlessError
+from recall.project.layout import Project
 from recall.rules.fixtures import parse_step
 from recall.rules.steps import KINDS, Played, Step, play
-from recall.session.circumstances import Verdict
-from recall.session.replay import Replay
 from recall.setup.doctor import reasons_off
 
 
@@ -64,7 +66,7 @@ def try_call(
         steps[0] = steps[0]._replace(branch=branch)
     built = build(project)
     print_problems(built.problems)
-    played = play(project, built.open(), steps)
+    played = play(project, built.index, steps)
     if as_json:
         matches = [{**_as_json(match), **_why(match, played)} for match in played.matches]
         print_json(
@@ -84,7 +86,7 @@ def _working_folder(project: Project) -> str:
 
 def _why(match: Match, played: Played) -> dict[str, object]:
     clauses = [{"clause": it.clause.text, "holds": it.holds, "why": it.words} for it in played.verdicts_on(match)]
-    return {"id": match.rule.id, "why": match.where, **({"clauses": clauses} if clauses else {})}
+    return {"id": match.rule.id, "why": place_of(match), **({"clauses": clauses} if clauses else {})}
 
 
 def _explain(played: Played, built: Build, project: Project) -> None:
@@ -94,7 +96,7 @@ def _explain(played: Played, built: Build, project: Project) -> None:
         say("No rule matches.")
     for match in played.held_back():
         _describe(f"silent, as its condition does not hold: {match.rule.rule}", match, played.verdicts_on(match), built)
-    if fault := played.action.script(list(built.config.wrappers)).fault:
+    if fault := played.action.script.fault:
         say(f"The command cannot be fully parsed ({fault}), so no command rule can pause it.")
     for reason in reasons_off(project, built.config):
         say(f"Note: {reason}.")
@@ -102,9 +104,9 @@ def _explain(played: Played, built: Build, project: Project) -> None:
 
 def _describe(heading: str, match: Match, verdicts: list[Verdict], built: Build) -> None:
     rule = match.rule
-    file, line = next((file, line) for found, file, line in built.rules if found.cells() == rule.cells())
+    file, line = next((file, line) for found, file, line in built.rules if found is rule)
     say(heading)
-    say(f"  `{rule.pattern}` (on={rule.on if rule.is_regex else match.trigger}) matches {match.where}")
+    say(f"  `{rule.pattern}` (on={rule.on if rule.is_regex else match.trigger}) matches {place_of(match)}")
     for verdict in verdicts:
         say(f"  `{verdict.clause.text}` {'holds' if verdict.holds else 'fails'}: {verdict.words}")
     say(f"  {rule.id}, {file}:{line}")
@@ -120,7 +122,7 @@ def _answer_each_line(context: Context, host: str) -> int:
             continue
         try:
             event = host_named(host).parse(read_payload(line), MATCHED_KINDS)
-        except PayloadError as error:
+        except HarmlessError as error:
             print_json({"matches": [], "error": f"line {number}: {error}"})
             status = 1
             continue
@@ -128,8 +130,10 @@ def _answer_each_line(context: Context, host: str) -> int:
         if project.root not in replays:
             built = build(project)
             print_problems(built.problems)
-            replays[project.root] = Replay(project, [], [], WarmIndex(built.data))
-        print_json({"matches": list(map(_as_json, replays[project.root].matches_of(event, project) if event else []))})
+            replays[project.root] = Replay(project, built.index)
+        print_json(
+            {"matches": list(map(_as_json, replays[project.root].play(event, project).matches if event else []))}
+        )
     return status
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from recall.hosts import trial
-from recall.hosts.base import SERVER
 from recall.hosts.claude_code import resident
 from recall.hosts.claude_code.server import (
     ALLOW_RULES,
@@ -19,8 +18,9 @@ from recall.hosts.claude_code.server import (
 from recall.hosts.claude_code.settings import Layers, managed_settings_paths
 from recall.hosts.launch import server_command
 from recall.hosts.wiring import Wiring
+from recall.model.tools import SERVER
 from recall.problems import OK, PROBLEM, WARNING, Finding, RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from recall.text.secrets import redact
 
 FIRST_VERSION = (2, 1, 139)
@@ -86,9 +86,9 @@ def _why_not_started(project: Project, found: Registration | None) -> str:
 
 def _check_answers(found: Registration, effect: str) -> Finding:
     # A .mcp.json can come with a cloned repository, so from there only a command that we would have written is run.
-    if found.scope == "project" and (found.command != server_command() or found.environment):
+    if found.scope == "project" and (found.command != server_command() or found.variables):
         return Finding("server", WARNING, f"{found.file} starts the MCP server in its own way, which was not tried")
-    output = trial.run(found.command, _CONVERSATION, found.environment)
+    output = trial.run(found.command, _CONVERSATION, found.variables)
     if trial.LESSON in output.stdout and "memory_store" in output.stdout:
         return Finding("server", OK, f"the MCP server is registered in {found.file}, and answers a trial call")
     cause = f" ({redact(output.complaint)[:300]})" if output.complaint else ""

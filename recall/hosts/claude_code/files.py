@@ -2,7 +2,8 @@
 
 import os
 
-from recall.hosts.base import end_of_file, folder_from
+from recall.environment import folder_from
+from recall.hosts.payloads import end_of_file
 from recall.project.git import checkout_at
 
 MEMORY_SETTING = "autoMemoryDirectory"

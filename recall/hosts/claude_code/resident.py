@@ -3,10 +3,10 @@
 The host fills in each `${field}` as text: an object as JSON, a boolean as `true`, and an absent field as nothing.
 """
 
-import json
 from collections.abc import Mapping
 
 from recall.hosts.settings import RESIDENT_TOOL
+from recall.text.json_data import from_json, to_json
 
 TOOL = RESIDENT_TOOL
 _COMMON = ("hook_event_name", "session_id", "agent_id", "agent_type", "prompt_id", "cwd", "transcript_path")
@@ -30,13 +30,12 @@ def input_for(script: str) -> dict[str, str]:
 def payload_from(arguments: Mapping[str, object]) -> bytes:
     fields = {name: _parsed(value) if name in _OBJECTS else value for name, value in arguments.items() if value != ""}
     fields |= {name: fields[name] in ("true", True) for name in _BOOLEANS if name in fields}
-    # A lone surrogate, which UTF-8 cannot hold, comes out as its JSON escape.
-    return json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace")
+    return to_json(fields)
 
 
 def _parsed(value: object) -> object:
     """A tool's response may be plain text, which must stay text even if it reads as a number."""
     try:
-        return json.loads(value) if isinstance(value, str) and value.startswith(("{", "[")) else value
-    except (ValueError, RecursionError):
+        return from_json(value) if isinstance(value, str) and value.startswith(("{", "[")) else value
+    except ValueError:
         return value

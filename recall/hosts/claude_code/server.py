@@ -14,14 +14,15 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from recall import environment
-from recall.hosts.base import SERVER
+from recall.environment import folder_from
 from recall.hosts.launch import is_our_server, server_command
-from recall.hosts.settings import JsonObject
 from recall.hosts.wiring import Change, Outcome
+from recall.model.tools import SERVER
 from recall.problems import RecallError
-from recall.project import Project
 from recall.project.files import MEGABYTE, read_text
 from recall.project.git import checkout_around
+from recall.project.layout import Project
+from recall.text.json_data import JsonObject
 
 TOOLS = (
     "memory_store", "memory_supersede", "memory_update", "memory_conflicts", "memory_pin", "memory_unpin",
@@ -53,9 +54,7 @@ class Registration(NamedTuple):
 
 
 def host_file() -> str:
-    return os.path.abspath(
-        environment.expand_user(os.path.join(environment.variable("CLAUDE_CONFIG_DIR") or "~", ".claude.json"))
-    )
+    return os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json")
 
 
 def registrations(project: Project) -> list[Registration]:
@@ -122,7 +121,7 @@ def register(project: Project, *, user: bool = False, dry_run: bool = False) -> 
     if present and present[0].command == server_command():
         return Outcome([])
     # What the user has set for the server outlives a move of the install.
-    settings = [f"--env={name}={value}" for found in present for name, value in found.environment.items()]
+    settings = [f"--env={name}={value}" for found in present for name, value in found.variables.items()]
     try:
         program = find_program()
         if present and not dry_run:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from recall.hosts.claude_code.files import config_folder
 from recall.hosts.settings import Settings, WiredHook
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 
 LOCAL_SETTINGS = os.path.join(".claude", "settings.local.json")
 MANAGED_FOLDER = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}.get(
@@ -18,11 +18,6 @@ MANAGED_FOLDER = {"darwin": "/Library/Application Support/ClaudeCode", "win32": 
 
 def user_settings_path() -> str:
     return os.path.join(config_folder(), "settings.json")
-
-
-def local_settings_path(project: Project) -> str:
-    """The main checkout's, whose hooks fire in its subfolders and worktrees too."""
-    return os.path.join(project.main_checkout, LOCAL_SETTINGS)
 
 
 def project_settings_paths(project: Project) -> list[str]:

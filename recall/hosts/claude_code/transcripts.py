@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from glob import escape, glob
 from itertools import islice
 
-from recall.hosts.base import end_of_file, part_of, text_of
 from recall.hosts.claude_code.files import folder_name, projects_folder
+from recall.hosts.payloads import end_of_file
 from recall.hosts.prompts import typed_words, without_asides
 from recall.hosts.transcripts.finding import files_below
 from recall.hosts.transcripts.formats import Format
@@ -24,6 +24,7 @@ from recall.hosts.transcripts.steps import (
     Stop,
     both_ends,
 )
+from recall.text.json_data import part_of, text_of
 
 _REJECTION = re.compile(
     r"The user doesn't want to (proceed|take this action)|Permission for this tool use was denied|User chose to stay"

@@ -6,21 +6,22 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from recall.hosts.base import SERVER
 from recall.hosts.claude_code import checks, resident, server
 from recall.hosts.claude_code.files import config_folder
 from recall.hosts.claude_code.settings import project_settings_paths, read_wiring, user_settings_path
 from recall.hosts.launch import Install, this_install
 from recall.hosts.reach import matcher_for, usual_matchers
-from recall.hosts.settings import HostFile, JsonObject, Settings, WiredHook
+from recall.hosts.settings import HostFile, Settings, WiredHook
 from recall.hosts.wiring import HOOKS, Options, Outcome, Wiring
+from recall.model.tools import SERVER
 from recall.problems import Finding, RecallError
-from recall.project import Project
+from recall.project.layout import Project
+from recall.text.json_data import JsonObject
 
 
 def hook_groups(install: Install, extra_tools: Sequence[str] = (), server: str = "") -> dict[str, JsonObject]:
     """For each event, the group to put in the `hooks` of a settings file. A `server` takes the calls that it can."""
-    groups = {}
+    groups: dict[str, JsonObject] = {}
     for hook in HOOKS:
         entry: JsonObject = {"type": "command", "command": install.python, "args": install.arguments(hook.script)}
         if server and hook.script in resident.SCRIPTS:

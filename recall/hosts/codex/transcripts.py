@@ -5,13 +5,14 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
-from recall.hosts import base
-from recall.hosts.base import all_text, json_in, part_of, text_of
-from recall.hosts.codex import config_folder, our_call
+from recall.hosts.codex.host import config_folder, our_call
+from recall.hosts.payloads import all_text
 from recall.hosts.prompts import typed_words
 from recall.hosts.transcripts.formats import Format
 from recall.hosts.transcripts.lines import Record
 from recall.hosts.transcripts.steps import Call, Compaction, Cursor, Outcome, Prompt, Result, Step, Stop, both_ends
+from recall.model.tools import BASH, EDIT, MCP_PREFIX
+from recall.text.json_data import json_in, part_of, text_of
 
 _CALL_IN_A_SCRIPT = re.compile(r"""tools\.(\w+)\(\s*(?:\{[^{}]*?["']?cmd["']?\s*:\s*)?("(?:[^"\\]|\\.)*")?""")
 _BLOCKED = "blocked by PreToolUse hook"
@@ -56,16 +57,16 @@ def _completed(item: Record, time: str, earlier: Cursor) -> list[Step | Result]:
         return [Compaction(*place)]
     if kind == "CommandExecution":
         words = item.get("command")
-        call = Call(*place, base.BASH, {"command": str(words[-1]) if isinstance(words, list) and words else ""})
+        call = Call(*place, BASH, {"command": str(words[-1]) if isinstance(words, list) and words else ""})
         call.cwd, call.output = (
             unquote(urlsplit(text_of(item, "cwd")).path) or call.cwd,
             text_of(item, "aggregated_output"),
         )
     elif kind == "FileChange":
-        call = Call(*place, base.EDIT, {"patch": _patch(part_of(item, "changes"))}, output=text_of(item, "stderr"))
+        call = Call(*place, EDIT, {"patch": _patch(part_of(item, "changes"))}, output=text_of(item, "stderr"))
     elif kind == "McpToolCall":
         call = Call(
-            *place, f"{base.MCP_PREFIX}{text_of(item, 'server')}__{text_of(item, 'tool')}", part_of(item, "arguments")
+            *place, f"{MCP_PREFIX}{text_of(item, 'server')}__{text_of(item, 'tool')}", part_of(item, "arguments")
         )
         call.output = all_text(item.get("result") or item.get("error"))
     else:
@@ -113,12 +114,10 @@ def _answered(payload: Record, time: str, earlier: Cursor) -> list[Step | Result
 
 def _call(name: str, text: str, arguments: Record, namespace: str, place: tuple[str, str, str, str, str]) -> Call:
     if name in ("exec_command", "shell_command"):
-        call = Call(
-            *place, base.BASH, {"command": text_of(arguments, "cmd") or text_of(arguments, "command")}, place[0]
-        )
+        call = Call(*place, BASH, {"command": text_of(arguments, "cmd") or text_of(arguments, "command")}, place[0])
         call.cwd = os.path.join(call.cwd, folder) if (folder := text_of(arguments, "workdir")) else call.cwd
         return call
-    tool = f"{namespace.rstrip('_')}__{name}" if namespace.startswith(base.MCP_PREFIX) else name
+    tool = f"{namespace.rstrip('_')}__{name}" if namespace.startswith(MCP_PREFIX) else name
     return Call(*place, *our_call(tool, {"command": text} if name == "apply_patch" else arguments), place[0])
 
 

@@ -6,15 +6,17 @@ import re
 import tomllib
 from collections.abc import Iterator
 
-from recall.hosts import base
-from recall.hosts.codex import config_folder
+from recall.hosts.codex.host import config_folder
 from recall.hosts.launch import is_our_server
-from recall.hosts.settings import HostFile, JsonObject
+from recall.hosts.settings import HostFile
 from recall.hosts.wiring import Hook, Options, Wiring, server_entry
+from recall.model.event import EventKind
+from recall.model.tools import SERVER
 from recall.problems import PROBLEM, Finding, RecallError
-from recall.project import Project
+from recall.project.layout import Project
+from recall.text.json_data import JsonObject, part_of
 
-_TABLE = f"[mcp_servers.{base.SERVER}]"
+_TABLE = f"[mcp_servers.{SERVER}]"
 # Up to the next table. Comments just above that one are its own.
 _OUR_TABLE = re.compile(rf"\n?^{re.escape(_TABLE)}[ \t]*\n(?:[^\[#\n].*\n?)*", re.MULTILINE)
 _LONGEST_SESSION_END = 3
@@ -27,7 +29,7 @@ class CodexWiring(Wiring):
     program = "codex"
     hooks_file, user_hooks_file = ".codex/hooks.json", "hooks.json"
     other_local_files = (".codex/config.toml",)
-    lacks = (base.FAILED_CALL,)
+    lacks = (EventKind.FAILED_CALL,)
     user_instructions = ("AGENTS.md",)
 
     def config_folder(self) -> str:
@@ -47,12 +49,11 @@ class CodexWiring(Wiring):
 
     def check(self, project: Project) -> Iterator[Finding]:
         config = _parsed(HostFile(os.path.join(config_folder(), "config.toml")))
-        approvals = base.part_of(base.part_of(config, "hooks"), "state")
+        approvals = part_of(part_of(config, "hooks"), "state")
         trusted = [
             key
             for key in approvals
-            if base.part_of(approvals, key).get("trusted_hash")
-            and base.part_of(approvals, key).get("enabled") is not False
+            if part_of(approvals, key).get("trusted_hash") and part_of(approvals, key).get("enabled") is not False
         ]
         untrusted: dict[str, list[str]] = {}
         for hook in self.wired_hooks(project):
@@ -67,10 +68,10 @@ class CodexWiring(Wiring):
         """No library rewrites TOML with its comments, so our table is a block of text."""
         file = HostFile(os.path.join(os.path.dirname(self.hooks_path(project, user)), "config.toml"))
         before = _parsed(file)
-        present = base.part_of(base.part_of(before, "mcp_servers"), base.SERVER)
+        present = part_of(part_of(before, "mcp_servers"), SERVER)
         if present and not is_our_server([str(present.get("command")), *map(str, present.get("args", ()))]):
             if with_server:
-                raise RecallError(f"another MCP server is named {base.SERVER} in {file.path}; rename it first")
+                raise RecallError(f"another MCP server is named {SERVER} in {file.path}; rename it first")
             return file
         # Without the approval, a tool that writes is refused wherever Codex cannot ask.
         wanted = server_entry() | {"default_tools_approval_mode": "approve"}

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from recall.hosts.base import part_of, text_of
-from recall.hosts.copilot import config_folder, our_call
+from recall.hosts.copilot.host import config_folder, our_call
 from recall.hosts.prompts import typed_words
 from recall.hosts.transcripts.formats import Format
 from recall.hosts.transcripts.lines import Record
@@ -20,6 +19,7 @@ from recall.hosts.transcripts.steps import (
     both_ends,
     outcome_of_error,
 )
+from recall.text.json_data import part_of, text_of
 
 
 class CopilotFormat(Format):

@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from recall.hosts import base
-from recall.hosts.copilot import config_folder
+from recall.hosts.copilot.host import config_folder
+from recall.hosts.payloads import end_of_file
 from recall.hosts.settings import HostFile, Settings
 from recall.hosts.wiring import Options, Wiring, put_server, server_entry
 from recall.problems import PROBLEM, Finding
-from recall.project import Project
+from recall.project.layout import Project
+from recall.text.json_data import json_in
 
 _HOW_TO_TRUST = "Copilot CLI runs a project's hooks only in a trusted folder: start `copilot` here, and let it remember"
 
@@ -46,8 +47,8 @@ class CopilotWiring(Wiring):
 
     def check(self, project: Project) -> Iterator[Finding]:
         is_for_the_user = any(hook.file == self.hooks_path(project, True) for hook in self.wired_hooks(project))
-        text = base.end_of_file(os.path.join(config_folder(), "config.json"), 1 << 20)
-        folders = base.json_in(re.sub(r"(?m)^\s*//.*", "", text)).get("trustedFolders") or []
+        text = end_of_file(os.path.join(config_folder(), "config.json"), 1 << 20)
+        folders = json_in(re.sub(r"(?m)^\s*//.*", "", text)).get("trustedFolders") or []
         root = os.path.join(os.path.realpath(project.root), "")
         if not (is_for_the_user or any(root.startswith(os.path.join(str(folder), "")) for folder in folders)):
             yield Finding("trust", PROBLEM, f"{project.root} is not trusted yet. {_HOW_TO_TRUST}")

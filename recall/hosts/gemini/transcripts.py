@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from recall.hosts.base import all_text, end_of_file, json_in, part_of, text_of
-from recall.hosts.gemini import config_folder, our_call, shell_result
+from recall.hosts.gemini.host import config_folder, our_call, shell_result
+from recall.hosts.payloads import all_text, end_of_file
 from recall.hosts.prompts import typed_words, without_asides
 from recall.hosts.transcripts.formats import Format
 from recall.hosts.transcripts.lines import Record
@@ -19,6 +19,7 @@ from recall.hosts.transcripts.steps import (
     both_ends,
     outcome_of_error,
 )
+from recall.text.json_data import json_in, part_of, text_of
 
 
 class GeminiFormat(Format):

@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterator
 
 from recall import environment
-from recall.hosts import base
-from recall.hosts.gemini import config_folder
-from recall.hosts.settings import HostFile, JsonObject, Settings
+from recall.hosts.gemini.host import config_folder
+from recall.hosts.payloads import end_of_file
+from recall.hosts.settings import HostFile, Settings
 from recall.hosts.wiring import Hook, Options, Wiring, put_server, server_entry
+from recall.model.event import EventKind
+from recall.model.tools import SERVER
 from recall.problems import PROBLEM, Finding
-from recall.project import Project
+from recall.project.layout import Project
+from recall.text.json_data import JsonObject, json_in, part_of
 
 _HOW_TO_TRUST = "Gemini CLI runs hooks only in a folder that you trust: start `gemini` here, and answer its question"
 
@@ -18,7 +21,7 @@ class GeminiWiring(Wiring):
     program = "gemini"
     hooks_file, user_hooks_file = ".gemini/settings.json", "settings.json"
     # Its PreCompress comes before every request, and so says nothing.
-    lacks = (base.FAILED_CALL, base.SUBAGENT_START, base.SUBAGENT_STOP, base.COMPACTION)
+    lacks = (EventKind.FAILED_CALL, EventKind.SUBAGENT_START, EventKind.SUBAGENT_STOP, EventKind.COMPACTION)
     trial_call = {"tool_name": "run_shell_command", "tool_input": {"command": "trial --call"}}  # noqa: RUF012
     user_instructions = ("GEMINI.md",)
 
@@ -26,7 +29,7 @@ class GeminiWiring(Wiring):
         return config_folder()
 
     def entry(self, hook: Hook, options: Options) -> JsonObject:
-        return {"name": base.SERVER, **super().entry(hook, options), "timeout": hook.timeout * 1000}
+        return {"name": SERVER, **super().entry(hook, options), "timeout": hook.timeout * 1000}
 
     def wire(self, project: Project, options: Options) -> list[HostFile]:
         settings = Settings(self.hooks_path(project, options.user))
@@ -45,17 +48,17 @@ class GeminiWiring(Wiring):
 
     def check(self, project: Project) -> Iterator[Finding]:
         files = [Settings(self.hooks_path(project, user)) for user in (False, True)]
-        switches = (base.part_of(file.data, "hooksConfig").get("enabled") for file in files)
+        switches = (part_of(file.data, "hooksConfig").get("enabled") for file in files)
         if next((switch for switch in switches if switch is not None), True) is False:
             yield Finding("wiring", PROBLEM, "Gemini CLI's settings have `hooksConfig.enabled` false; remove that")
-        asks = base.part_of(base.part_of(files[1].data, "security"), "folderTrust").get("enabled") is not False
+        asks = part_of(part_of(files[1].data, "security"), "folderTrust").get("enabled") is not False
         if asks and not _is_trusted(project.root):
             yield Finding("trust", PROBLEM, f"{project.root} is not trusted yet. {_HOW_TO_TRUST}")
 
 
 def _is_trusted(root: str) -> bool:
     """The entry for the nearest folder decides."""
-    entries = base.json_in(base.end_of_file(os.path.join(config_folder(), "trustedFolders.json"), 1 << 20))
+    entries = json_in(end_of_file(os.path.join(config_folder(), "trustedFolders.json"), 1 << 20))
     levels = {os.path.dirname(path) if level == "TRUST_PARENT" else path: level for path, level in entries.items()}
     around = [path for path in levels if os.path.join(os.path.realpath(root), "").startswith(os.path.join(path, ""))]
     return (bool(around) and levels[max(around, key=len)] != "DO_NOT_TRUST") or environment.variable(

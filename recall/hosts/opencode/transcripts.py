@@ -14,8 +14,8 @@ from typing import Any, BinaryIO
 
 import orjson
 
-from recall.hosts.base import folder_from, json_in, part_of, text_of
-from recall.hosts.opencode import our_call, working_folder
+from recall.environment import folder_from
+from recall.hosts.opencode.host import folder_of_call, our_call
 from recall.hosts.prompts import typed_words
 from recall.hosts.transcripts.formats import SESSION_MARK, Format
 from recall.hosts.transcripts.lines import Record
@@ -31,6 +31,7 @@ from recall.hosts.transcripts.steps import (
     both_ends,
     outcome_of_error,
 )
+from recall.text.json_data import json_in, part_of, text_of
 
 _TABLES = ("session", "message", "part", "sqlite_master")
 _PARTS = """SELECT part.id, message.id, part.time_created, message.data, part.data
@@ -121,7 +122,7 @@ def _call(record: Record, place: tuple[str, str, str, str, str]) -> list[Call]:
         return []
     details, error = part_of(state, "metadata"), text_of(state, "error")
     call = Call(*place, *our_call(text_of(record, "tool"), part_of(state, "input"), []), text_of(record, "message"))
-    call.cwd = working_folder(call.input, call.cwd)
+    call.cwd = folder_of_call(call.input, call.cwd)
     call.output = both_ends(error or text_of(state, "output").partition("\n\nRECALL — ")[0])
     if state["status"] == "error":
         call.outcome = outcome_of_error(error)

@@ -5,12 +5,14 @@ import os
 import re
 from pathlib import Path
 
-from recall.hosts import base
+from recall.environment import folder_from
 from recall.hosts.launch import MARK, server_command, this_install
 from recall.hosts.settings import HostFile, Settings, WiredHook
 from recall.hosts.wiring import Options, Wiring, put_server
+from recall.model.event import EventKind
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
+from recall.text.json_data import json_in
 
 _HOOKS_LINE = re.compile(r"^const HOOKS = (.*)$", re.MULTILINE)
 
@@ -19,12 +21,12 @@ class OpenCodeWiring(Wiring):
     program = "opencode"
     hooks_file, user_hooks_file = ".opencode/plugins/recall.js", "plugins/recall.js"
     other_local_files = (".opencode/opencode.json",)
-    lacks = (base.SUBAGENT_STOP, base.SESSION_END)
+    lacks = (EventKind.SUBAGENT_STOP, EventKind.SESSION_END)
     trial_call = {"input": {"tool": "bash"}, "output": {"args": {"command": "trial --call"}}}  # noqa: RUF012
     user_instructions = ("AGENTS.md",)
 
     def config_folder(self) -> str:
-        return os.path.join(base.folder_from("XDG_CONFIG_HOME", "~/.config"), "opencode")
+        return os.path.join(folder_from("XDG_CONFIG_HOME", "~/.config"), "opencode")
 
     def wire(self, project: Project, options: Options) -> list[HostFile]:
         plugin, config, install = (
@@ -56,7 +58,7 @@ class OpenCodeWiring(Wiring):
         wired = []
         for path in (self.hooks_path(project, user) for user in (False, True)):
             line = _HOOKS_LINE.search(HostFile(path).text)
-            scripts = base.json_in(line[1] if line else "")
+            scripts = json_in(line[1] if line else "")
             for hook in self.hooks():
                 if isinstance(words := scripts.get(hook.script), list) and len(words) > 2:
                     wired.append(WiredHook(path, hook.event, "", str(words[1]), list(map(str, words[2:]))))

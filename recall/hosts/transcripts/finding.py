@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from recall.hosts.transcripts.formats import Format, format_of, formats
 from recall.problems import RecallError
-from recall.project import Project, is_project_root
 from recall.project.git import checkout_around, project_folders_up_from
+from recall.project.layout import Project, is_project_root
 
 
 class _Opening(NamedTuple):

@@ -9,7 +9,7 @@ from importlib import import_module
 from itertools import islice
 from typing import BinaryIO
 
-from recall.hosts import DEFAULT, FOLDERS
+from recall.hosts.registry import DEFAULT, FOLDERS
 from recall.hosts.transcripts.lines import Record, read_lines
 from recall.hosts.transcripts.steps import Cursor, Result, Step
 

@@ -11,7 +11,7 @@ from recall.hosts.transcripts.formats import Format, format_of
 from recall.hosts.transcripts.lines import read_lines
 from recall.hosts.transcripts.pairing import Pairing
 from recall.hosts.transcripts.steps import Call, Result, SlashCommand, Step, Stop
-from recall.project.state import digest
+from recall.text.digest import digest
 
 _DIGEST_LENGTH = len(digest(""))
 _CHECKED_BYTES = 256

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from recall.hosts import base
-from recall.hosts.base import Event
+from recall.hosts.payloads import why_not_run
+from recall.model.event import Event, EventKind
+from recall.model.tools import SHELL_TOOLS
 
 MAX_OUTPUT_LENGTH = 60_000
 
@@ -41,11 +42,9 @@ class Step:
         """The events of this step that a rule could match, in order."""
         return []
 
-    def event(self, kind: str, **fields: object) -> Event:
-        event = Event(kind, **fields)
-        event.session_id, event.agent_id, event.cwd, event.is_recorded = self.session, self.agent, self.cwd, True
-        event.host, event.branch, event.agent_type = self.host, self.branch, self.agent_type
-        return event
+    def event(self, kind: EventKind, **fields: Any) -> Event:
+        who = (self.host, self.session, self.agent, self.agent_type)
+        return Event(kind, *who, cwd=self.cwd, branch=self.branch, is_recorded=True, **fields)
 
 
 @dataclass(slots=True)
@@ -58,7 +57,7 @@ class Prompt(Step):
     text: str
 
     def payloads(self) -> list[Event]:
-        return [self.event(base.PROMPT, text=self.text)]
+        return [self.event(EventKind.PROMPT, text=self.text)]
 
 
 @dataclass(slots=True)
@@ -68,7 +67,7 @@ class SlashCommand(Step):
     text: str
 
     def payloads(self) -> list[Event]:
-        return [self.event(base.PROMPT, text=self.text)]
+        return [self.event(EventKind.PROMPT, text=self.text)]
 
 
 @dataclass(slots=True)
@@ -80,7 +79,7 @@ class Stop(Step):
     """Whether the transcript says that the turn ended here."""
 
     def payloads(self) -> list[Event]:
-        return [self.event(base.SUBAGENT_STOP if self.agent else base.STOP, text=self.text)]
+        return [self.event(EventKind.SUBAGENT_STOP if self.agent else EventKind.STOP, text=self.text)]
 
 
 @dataclass(slots=True)
@@ -100,7 +99,7 @@ class Call(Step):
     @property
     def command(self) -> str:
         command = self.input.get("command")
-        return command if self.tool in base.SHELL_TOOLS and isinstance(command, str) else ""
+        return command if self.tool in SHELL_TOOLS and isinstance(command, str) else ""
 
     @property
     def ran(self) -> bool:
@@ -111,16 +110,22 @@ class Call(Step):
         return list(filter(None, [self.before(), self.after()]))
 
     def before(self) -> Event:
-        return self.event(base.BEFORE_CALL, tool=self.tool, input=self.input, call_id=self.id, is_new=self.is_new)
+        return self.event(EventKind.BEFORE_CALL, tool=self.tool, input=self.input, call_id=self.id, is_new=self.is_new)
 
     def end(self) -> Event | None:
         """None for a call that did not run."""
         if not (self.ran or self.in_background):
             return None
-        event = self.before()
-        event.kind = base.FAILED_CALL if self.outcome is Outcome.FAILED else base.AFTER_CALL
-        event.text, event.in_background = self.output, self.in_background and bool(self.command)
-        return event
+        return self.event(
+            EventKind.FAILED_CALL if self.outcome is Outcome.FAILED else EventKind.AFTER_CALL,
+            tool=self.tool,
+            input=self.input,
+            call_id=self.id,
+            is_new=self.is_new,
+            text=self.output,
+            in_background=self.in_background and bool(self.command),
+            tasks=(self.id,) if self.in_background else (),
+        )
 
     def after(self) -> Event | None:
         """`end`, where it has a result that a rule could match."""
@@ -150,7 +155,7 @@ class Result(NamedTuple):
 
 
 def outcome_of_error(text: str) -> Outcome:
-    return Outcome(base.why_not_run(text) or Outcome.FAILED)
+    return Outcome(why_not_run(text) or Outcome.FAILED)
 
 
 def both_ends(output: str) -> str:

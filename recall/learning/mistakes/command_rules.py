@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from recall.learning.complaints import Trouble, names
@@ -19,7 +20,7 @@ from recall.learning.mistakes.failures import (
 )
 from recall.learning.proposal import MISTAKE, Backtest, Proposal, make_proposal
 from recall.learning.shell_history import ShellHistory, backtest_of
-from recall.matching.trigger import Trigger
+from recall.model.trigger import Trigger
 from recall.sources.breadth import why_too_broad
 
 MIN_SESSIONS_ON_THIN_EVIDENCE = 3
@@ -56,7 +57,7 @@ def find_command_rules(failures: Sequence[Failure], shell: ShellHistory) -> Iter
     explained: set[Run] = set()
     for finding in sorted(findings, key=Finding.rank, reverse=True):
         runs = {failure.run for failure in finding.failures}
-        if explained.isdisjoint(runs) and not why_too_broad(finding.trigger.as_rule()):
+        if explained.isdisjoint(runs) and not why_too_broad(finding.trigger):
             explained |= runs
             yield finding
 
@@ -74,7 +75,7 @@ def _try(candidate: Candidate, failures: dict[Run, Failure], shell: ShellHistory
     alike = _one_mistake(candidate, [failures[run] for run in shell.matching(trigger, failures)])
     if sessions_of(alike) < MIN_SESSIONS:
         return None
-    trigger = trigger._replace(unless="|".join(_exceptions(trigger, alike, shell)))
+    trigger = replace(trigger, unless="|".join(_exceptions(trigger, alike, shell)))
     is_absent = alike[0].run.trouble == Trouble.ABSENT
     if is_absent and not (candidate.fault or trigger.unless) and len({each.run.complaint for each in alike}) > 1:
         return None  # Different things were missing, and nothing in the command says why.
@@ -100,7 +101,7 @@ def _exceptions(trigger: Trigger, failures: list[Failure], shell: ShellHistory) 
     failed, left = [failure.run for failure in failures], shell.matching(trigger, [fix.run for fix in fixes])
     chosen: list[str] = []
     for addition in _trusted_additions(fixes)[:_MAX_EXCEPTIONS] if left else ():
-        narrower = trigger._replace(unless="|".join([*chosen, addition]))
+        narrower = replace(trigger, unless="|".join([*chosen, addition]))
         still_caught = shell.matching(narrower, left)
         if len(still_caught) < len(left) and shell.matching(narrower, failed) == failed:
             chosen, left = [*chosen, addition], still_caught

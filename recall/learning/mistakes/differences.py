@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from recall.engine.shell.lexer import is_assignment
+from recall.engine.shell.programs import base_name
 from recall.learning.complaints import missing_program, names
 from recall.learning.evidence import Run
 from recall.learning.mistakes.failures import Fix
-from recall.learning.shell_history import ShellStep, as_pattern, pieces_of
-from recall.matching.shell.lexer import is_assignment
-from recall.matching.shell.programs import base_name
+from recall.learning.shell_history import PastCommand, as_pattern, pieces_of
 from recall.text.secrets import REDACTED
 
 _MAX_FAULTS = 8
@@ -87,7 +87,7 @@ def _faults(complaint: str, fix: Fix) -> Iterator[tuple[list[str], bool]]:
                 yield [flag, form] if flag and not form.startswith("*") else [form], is_named
 
 
-def _forms(word: str, complaint: str, right: ShellStep) -> Iterator[tuple[str, bool]]:
+def _forms(word: str, complaint: str, right: PastCommand) -> Iterator[tuple[str, bool]]:
     """The word with its numbers left open, and each part of it that the complaint names."""
     if len(word) <= _MAX_WORD and word.split() == [word] and REDACTED not in word and "*" not in word:
         general = re.sub(r"(?<![^/=#-])(?:\d+|[\da-f]{7,})(?![^/?.-])", "*", word)

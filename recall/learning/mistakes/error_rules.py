@@ -19,11 +19,11 @@ from recall.learning.mistakes.failures import (
     shared_phrase,
 )
 from recall.learning.proposal import MISTAKE, Proposal, make_proposal
-from recall.learning.shell_history import ShellHistory, ShellStep, backtest_of, pieces_of
-from recall.matching.trigger import Trigger
+from recall.learning.shell_history import PastCommand, ShellHistory, backtest_of, pieces_of
+from recall.model.trigger import Trigger
 from recall.sources.breadth import why_too_broad
 from recall.sources.markdown.vocabulary import pattern
-from recall.text import fold
+from recall.text.words import fold
 
 SHORTEST_PHRASE = 12
 _FEWEST_TELLING_WORDS = 3
@@ -42,7 +42,7 @@ def find_error_rules(failures: Sequence[Failure], shell: ShellHistory) -> Iterat
         evidence = [failure.evidence() for failure in alike]
         proposal = make_proposal(MISTAKE, Trigger(phrase, "error"), lesson, evidence, backtest_of(matched))
         is_specific = len(phrase) >= SHORTEST_PHRASE and len(alike) >= _MIN_SHARE_EXPLAINED * len(matched)
-        if is_specific and not _names_no_cause(phrase, alike) and not why_too_broad(proposal.trigger.as_rule()):
+        if is_specific and not _names_no_cause(phrase, alike) and not why_too_broad(proposal.trigger):
             yield proposal
 
 
@@ -109,6 +109,6 @@ def _changes(fix: Fix, shell: ShellHistory) -> list[str]:
     return list(dict.fromkeys(changes))
 
 
-def _parts(step: ShellStep) -> set[str]:
+def _parts(step: PastCommand) -> set[str]:
     """The names in its arguments, and any argument that has none, such as the empty one of `sed -i ''`."""
     return {part for word in step.arguments for part in pieces_of(word) or [word] if not part.isdigit()}

@@ -11,7 +11,7 @@ from recall.learning.complaints import Trouble, missing_program, names
 from recall.learning.evidence import Result, Run
 from recall.learning.mistakes.safety import is_the_projects_way, lifts_a_safeguard
 from recall.learning.proposal import Evidence
-from recall.learning.shell_history import ShellHistory, ShellStep, pieces_of
+from recall.learning.shell_history import PastCommand, ShellHistory, pieces_of
 
 MIN_SESSIONS = 2
 MAX_FAILURES = 2000
@@ -29,10 +29,10 @@ class Fix(NamedTuple):
 
     failed: Run
     run: Run
-    wrong: ShellStep
-    right: ShellStep
+    wrong: PastCommand
+    right: PastCommand
     likeness: float
-    setup: tuple[ShellStep, ...] = ()
+    setup: tuple[PastCommand, ...] = ()
     """What the working call did first and the failed one did not, such as a `cd`."""
 
     @property
@@ -83,7 +83,7 @@ def is_done_without(failures: Sequence[Failure]) -> bool:
     return sessions_of(got_by) >= MIN_SESSIONS
 
 
-def suspects(run: Run, shell: ShellHistory) -> list[ShellStep]:
+def suspects(run: Run, shell: ShellHistory) -> list[PastCommand]:
     """The commands of a failed call that the complaint points at, or else all that could have failed."""
     steps = shell.steps_of(run)[:_MAX_STEPS]
     if (program := missing_program(run.complaint)) and (using := [step for step in steps if program in step.words]):
@@ -118,7 +118,7 @@ def _fixes(failed: Run, later: Sequence[Run], shell: ShellHistory) -> Iterator[F
                 yield Fix(failed, run, wrong, right, likeness, _setup(failed, run, right, shell))
 
 
-def _setup(failed: Run, run: Run, right: ShellStep, shell: ShellHistory) -> tuple[ShellStep, ...]:
+def _setup(failed: Run, run: Run, right: PastCommand, shell: ShellHistory) -> tuple[PastCommand, ...]:
     steps, done = shell.steps_of(run), [step.words for step in shell.steps_of(failed)]
     new = [step for step in steps[: steps.index(right)] if step.words not in done]
     return tuple(
@@ -132,16 +132,16 @@ def _got_further(failed: Run, run: Run) -> bool:
     return has_run and run.command.count("||") <= failed.command.count("||")
 
 
-def _only_hides_it(failed: Run, run: Run, wrong: ShellStep, right: ShellStep) -> bool:
+def _only_hides_it(failed: Run, run: Run, wrong: PastCommand, right: PastCommand) -> bool:
     return wrong.words == right.words and any(run.command.count(mark) > failed.command.count(mark) for mark in "|;")
 
 
-def _likeness(wrong: ShellStep, right: ShellStep) -> float:
+def _likeness(wrong: PastCommand, right: PastCommand) -> float:
     """Of a call's several commands, the one that was changed tells more than those sent again as they were."""
     return _MUCH_ALIKE if wrong.words == right.words else wrong.likeness(right)
 
 
-def _is_variant(failed: Run, wrong: ShellStep, right: ShellStep, shell: ShellHistory) -> bool:
+def _is_variant(failed: Run, wrong: PastCommand, right: PastCommand, shell: ShellHistory) -> bool:
     if (right.only_asks and not wrong.only_asks) or lifts_a_safeguard(wrong, right):
         return False
     if failed.trouble == Trouble.DENIED and not is_the_projects_way(wrong, right):
@@ -154,7 +154,7 @@ def _is_variant(failed: Run, wrong: ShellStep, right: ShellStep, shell: ShellHis
     return _is_reworded(failed, wrong, right)
 
 
-def _is_reworded(failed: Run, wrong: ShellStep, right: ShellStep) -> bool:
+def _is_reworded(failed: Run, wrong: PastCommand, right: PastCommand) -> bool:
     """Whether another subcommand does the same job: `run test` for `test`, and not `run test` for `run lint`."""
     if wrong.verbs and set(wrong.verbs) <= set(right.arguments):
         return True
@@ -166,7 +166,7 @@ def _is_reworded(failed: Run, wrong: ShellStep, right: ShellStep) -> bool:
     return is_open and wrong.likeness(right) >= _ALIKE
 
 
-def _stands_in(failed: Run, wrong: ShellStep, right: ShellStep) -> bool:
+def _stands_in(failed: Run, wrong: PastCommand, right: PastCommand) -> bool:
     """Whether another program was given the same job."""
     if wrong.arguments == right.words:
         return True  # A wrapper that we do not know was dropped.
@@ -258,5 +258,5 @@ def _is_habit(fixes: list[Fix]) -> bool:
     return sessions_of(on_one_subject) >= MIN_SESSIONS or sessions_of(fixes) >= _SESSIONS_WITH_NOTHING_IN_COMMON
 
 
-def _subject(step: ShellStep) -> set[str]:
+def _subject(step: PastCommand) -> set[str]:
     return {piece for word in step.call.operands[step.depth :] for piece in pieces_of(word)}

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from recall.engine.shell.programs import base_name
 from recall.learning.complaints import Trouble, missing_program
 from recall.learning.evidence import Run
 from recall.learning.mistakes.differences import Candidate, additions
 from recall.learning.mistakes.failures import MIN_SESSIONS, Failure, Fix, sessions_of
 from recall.learning.mistakes.quoting import as_shown, change_in_a_script, working_command
 from recall.learning.mistakes.safety import is_more_drastic
-from recall.matching.shell.programs import base_name
-from recall.matching.trigger import Trigger
+from recall.model.trigger import Trigger
 
 _ASK_FOR_IT = "Do without it, or ask the user to install it."
 NOT_INSTALLED = f"That program is not on the PATH here. {_ASK_FOR_IT}"

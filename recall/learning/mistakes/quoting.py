@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 
 from recall.learning.mistakes.failures import MIN_SESSIONS, Failure, Fix
-from recall.learning.shell_history import ShellStep, pieces_of
+from recall.learning.shell_history import PastCommand, pieces_of
 
 _LONGEST_COMMAND, _LONGEST_TEXT = 200, 40
 _MOST_PIECES_CHANGED = 2
@@ -31,11 +31,11 @@ def change_in_a_script(fix: Fix) -> str:
     return " and ".join(f"{label} {pieces}" for label, pieces in listed.items() if pieces)
 
 
-def as_shown(step: ShellStep, call: str) -> str:
+def as_shown(step: PastCommand, call: str) -> str:
     return _line(step, step.words, call)
 
 
-def _line(step: ShellStep, words: list[str], call: str) -> str:
+def _line(step: PastCommand, words: list[str], call: str) -> str:
     if step.name in ("cd", "pushd"):  # An absolute path is one machine's.
         words = [re.sub(r"^(?:~|[A-Z]:)?[/\\].*(?=[/\\].)", "…", word) for word in words]
     shown = [_quoted(word, call) for word in words]

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from glob import escape
 
-from recall.hosts.base import WRITING_TOOLS
 from recall.learning.evidence import Attempt
 from recall.learning.mistakes.error_rules import SHORTEST_PHRASE
 from recall.learning.mistakes.failures import MIN_SESSIONS, fixed_words, shared_phrase
 from recall.learning.proposal import MISTAKE, Evidence, Proposal, make_proposal
-from recall.matching.trigger import Trigger
+from recall.model.tools import WRITING_TOOLS
+from recall.model.trigger import Trigger
 from recall.sources.breadth import why_too_broad
 
 _DO_NOT_EVADE = "Do not work around that; ask the user if it is needed."
@@ -31,7 +31,7 @@ def propose_for_refusals(attempts: Sequence[Attempt]) -> Iterator[Proposal]:
                 next_success[attempt.key] = latest[target]
     for group in groups.values():
         for trigger, lesson, alike in _for_stopped(group) if group[0].was_stopped else _for_failed(group, next_success):
-            if _sessions_of(alike) >= MIN_SESSIONS and not why_too_broad(trigger.as_rule()):
+            if _sessions_of(alike) >= MIN_SESSIONS and not why_too_broad(trigger):
                 evidence = [Evidence(it.key, it.session, it.time, it.tool, it.file, it.complaint) for it in alike]
                 yield make_proposal(MISTAKE, trigger, lesson, evidence, None)
 

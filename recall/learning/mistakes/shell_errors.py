@@ -7,7 +7,7 @@ from recall.learning.evidence import Run
 from recall.learning.mistakes.failures import MIN_SESSIONS, Failure, sessions_of
 from recall.learning.proposal import MISTAKE, Proposal, make_proposal
 from recall.learning.shell_history import backtest_of
-from recall.matching.trigger import Trigger
+from recall.model.trigger import Trigger
 
 _WRONG_FOLDER = "The shell stays in the folder of an earlier `cd`. Use an absolute path."
 _REMEDIES = {

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from urllib.parse import urlsplit
 
-from recall.hosts.base import BASH, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from recall.engine.globs import path_matches
 from recall.learning.evidence import Remark, Result, Run
 from recall.learning.remarks.instructions import standing_instructions
-from recall.learning.shell_history import ShellHistory, ShellStep, as_pattern, pieces_of
-from recall.matching.globs import path_matches
-from recall.matching.trigger import Trigger
+from recall.learning.shell_history import PastCommand, ShellHistory, as_pattern, pieces_of
+from recall.model.tools import BASH, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from recall.model.trigger import Trigger
 from recall.sources.breadth import why_too_broad
 from recall.sources.distinctive import is_common
 from recall.sources.gate import InvalidRuleError, usable_rule
@@ -104,7 +105,7 @@ def _triggers(words: str, shell: ShellHistory) -> Iterator[Trigger]:
     without = re.search(r"\bwithout (?:the )?`?(--?\w[\w-]*)", words)
     for clause in [*_FORBIDDEN.findall(words), *_OCCASION.findall(words)]:
         for trigger in _things(clause, shell):
-            yield trigger._replace(unless=without[1] if without else _way_out(trigger, words, shell))
+            yield replace(trigger, unless=without[1] if without else _way_out(trigger, words, shell))
     if wanted := _WANTED.search(words):
         yield from _other_ways(wanted[1], shell)
     yield from _acts(words) if re.search(r"\bcommit messages?\b|\b(?:in|on|to|sign) (?:\w+ )?commits\b", words) else ()
@@ -156,7 +157,7 @@ def _way_out(trigger: Trigger, words: str, shell: ShellHistory) -> str:
 
 def _is_usable(trigger: Trigger, shell: ShellHistory) -> bool:
     try:
-        rule = usable_rule({**trigger._asdict(), "rule": "-"}, shell.programs)
+        rule = usable_rule({**trigger.cells(), "rule": "-"}, shell.programs)
     except InvalidRuleError:
         return False
     return REDACTED not in trigger.pattern and not why_too_broad(rule)
@@ -193,19 +194,19 @@ def _for_command(remark: Remark, named: Trigger, shell: ShellHistory) -> Iterato
     triggers = [*([named] if named.on == "command" else ()), *(_patterns(step, remark.words) if step else ())]
     # A rule that fires on the very command that the user asked for is the last choice.
     for trigger in sorted(triggers, key=lambda trigger: bool(shell.matching(trigger, wanted))):
-        is_usable = shell.matching(trigger, [rejected]) and not why_too_broad(trigger.as_rule())
+        is_usable = shell.matching(trigger, [rejected]) and not why_too_broad(trigger)
         if is_usable and all(
             count < limit and run.time <= remark.time for count, run in enumerate(shell.past(trigger))
         ):
             yield trigger
 
 
-def _mentioned(step: ShellStep, said: set[str]) -> list[str]:
+def _mentioned(step: PastCommand, said: set[str]) -> list[str]:
     words = [word for word in [step.call.written, *step.arguments] if word.split() == [word]]
     return [word for word in words if len(word.lstrip("-")) > 1 and said.issuperset(pieces_of(word.lower()) or "-")]
 
 
-def _patterns(step: ShellStep, remark: str) -> Iterator[Trigger]:
+def _patterns(step: PastCommand, remark: str) -> Iterator[Trigger]:
     """What is being done, with the arguments that the user spoke of; then with all its verbs, or all its flags."""
     said = set(pieces_of(remark.lower()))
     words = [step.call.written, *step.verbs[: step.depth], *_mentioned(step, said)]
@@ -220,7 +221,7 @@ def _patterns(step: ShellStep, remark: str) -> Iterator[Trigger]:
 def _for_file(remark: Remark, named: Trigger) -> Trigger:
     on = "path" if remark.tool in WRITING_TOOLS else "read"
     if named.on == "path" and path_matches(named.pattern, remark.subject):
-        return named._replace(on=on)
+        return replace(named, on=on)
     if named.on == "content" and on == "path":
         return named
     *folders, name = remark.subject.split("/")

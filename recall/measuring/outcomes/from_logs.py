@@ -6,16 +6,20 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import BinaryIO
 
-from recall.hosts import DEFAULT
-from recall.hosts.base import BEFORE_CALL, CALL_ENDS, READING_TOOLS, text_of
+from recall.hosts.registry import DEFAULT
 from recall.hosts.transcripts.finding import membership
 from recall.hosts.transcripts.lines import Record, read_lines
-from recall.matching.rule import NOTE, PAUSE, card_source
 from recall.measuring.outcomes import records as kept
 from recall.measuring.outcomes.records import Counts, Firing, OutcomeRecords, RuleTotals, SessionTotals
-from recall.project import Project
-from recall.project.state import State, digest
-from recall.session.audit import FOLLOW_UPS, LOG, Journal
+from recall.model.event import CALL_ENDS, EventKind
+from recall.model.rule import Mode, card_source
+from recall.model.tools import READING_TOOLS
+from recall.project.layout import Project
+from recall.project.state import State
+from recall.session.audit import FOLLOW_UPS, LOG
+from recall.session.journal import Journal
+from recall.text.digest import digest
+from recall.text.json_data import text_of
 from recall.text.secrets import redact
 
 _ERROR_EVENTS = CALL_ENDS
@@ -120,7 +124,7 @@ def _after(firing: Firing, follow_up: Record) -> str:
             else ""
         )
     if "retry_of" in follow_up:
-        is_awaited = firing["mode"] == PAUSE and firing["outcome"] != kept.SENT_AGAIN
+        is_awaited = firing["mode"] == Mode.PAUSE and firing["outcome"] != kept.SENT_AGAIN
         return kept.SENT_AGAIN if is_awaited and firing["call"] == follow_up["retry_of"] else ""
     return (_AFTER_AN_ERROR if follow_up.get("event") in _ERROR_EVENTS else _AFTER_A_REPEAT).get(firing["outcome"], "")
 
@@ -132,7 +136,11 @@ def _cells(entry: Record) -> dict[str, str]:
 
 
 def _firing(entry: Record) -> Firing:
-    event, tool, mode = text_of(entry, "event"), text_of(entry, "tool"), PAUSE if entry.get("mode") == PAUSE else NOTE
+    event, tool, mode = (
+        text_of(entry, "event"),
+        text_of(entry, "tool"),
+        Mode.PAUSE if entry.get("mode") == Mode.PAUSE else Mode.NOTE,
+    )
     return {
         "time": text_of(entry, "ts"),
         "agent": text_of(entry, "agent_id"),
@@ -151,11 +159,11 @@ def _firing(entry: Record) -> Firing:
 
 
 def _before_any_evidence(event: str, tool: str, mode: str) -> str:
-    if mode == PAUSE:
+    if mode == Mode.PAUSE:
         return kept.NOT_SENT_AGAIN
     if event in _ERROR_EVENTS:
         return kept.NO_RETRY_SEEN
-    return kept.NOT_REPEATED if event == BEFORE_CALL and tool not in READING_TOOLS else kept.UNMEASURED
+    return kept.NOT_REPEATED if event == EventKind.BEFORE_CALL and tool not in READING_TOOLS else kept.UNMEASURED
 
 
 def _local_day(time: str) -> str:
@@ -172,7 +180,7 @@ def _number(entry: Record, name: str) -> int:
 
 def _count(counts: Counts, firing: Firing) -> None:
     counts["firings"] += 1
-    counts["pauses"] += firing["mode"] == PAUSE
+    counts["pauses"] += firing["mode"] == Mode.PAUSE
     counts["characters"] += firing["characters"]
 
 

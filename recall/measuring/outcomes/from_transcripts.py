@@ -11,16 +11,18 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from recall.hosts.base import BEFORE_CALL, POWERSHELL, WRITING_TOOLS
-from recall.hosts.transcripts import Call, Compaction, Outcome, Step
-from recall.matching.rule import PAUSE, Rule
-from recall.matching.shell import Script
-from recall.matching.shell.programs import Invocation, Programs, shared_programs
+from recall.engine.index import RuleIndex
+from recall.engine.shell.programs import Invocation, Programs, programs_with
+from recall.engine.shell.script import Script
+from recall.engine.triggers.table import TRIGGERS
+from recall.hosts.transcripts.steps import Call, Compaction, Outcome, Step
 from recall.measuring.outcomes import records as kept
 from recall.measuring.outcomes.records import Firing
-from recall.project import Project
-from recall.session.ledger import NO_MISTAKE
-from recall.session.replay import Replay
+from recall.measuring.replay import Replay
+from recall.model.event import EventKind
+from recall.model.rule import Mode, Rule
+from recall.model.tools import POWERSHELL, WRITING_TOOLS
+from recall.project.layout import Project
 
 _FILTERS = frozenset({"head", "tail", "grep", "rg", "wc"})
 _ALIKE = 0.6
@@ -107,7 +109,9 @@ class _Seen(Attempt):
         super().__init__(call, programs)
         matches = replay.matches(call)
         self.lessons = {match.rule.lesson for match in matches if match.trigger != "error"}
-        self.mistakes = {match.rule.lesson for match in matches if match.trigger not in ("error", *NO_MISTAKE)}
+        self.mistakes = {
+            it.rule.lesson for it in matches if it.trigger != "error" and TRIGGERS[it.trigger].is_about_a_mistake
+        }
         self.errors = {match.rule.lesson for match in matches if match.trigger == "error"}
         self.is_retry = False
 
@@ -117,15 +121,19 @@ class _Watch:
         self.firing = firing
         self._lesson = lesson
         self._first = first
-        is_error = firing["event"] != BEFORE_CALL
+        is_error = firing["event"] != EventKind.BEFORE_CALL
         self.is_sound = lesson in (first.errors if is_error else first.lessons)
         """False if the rule has changed so much since that it no longer matches the call that it fired on."""
         self.outcome = (
-            kept.NO_RETRY_SEEN if is_error else kept.NOT_SENT_AGAIN if firing["mode"] == PAUSE else kept.NOT_REPEATED
+            kept.NO_RETRY_SEEN
+            if is_error
+            else kept.NOT_SENT_AGAIN
+            if firing["mode"] == Mode.PAUSE
+            else kept.NOT_REPEATED
         )
 
     def see(self, later: _Seen) -> None:
-        if self.firing["mode"] == PAUSE and later.key == self._first.key and self._lesson in later.lessons:
+        if self.firing["mode"] == Mode.PAUSE and later.key == self._first.key and self._lesson in later.lessons:
             self.outcome = kept.SENT_AGAIN
         elif later.call.reply != self._first.call.reply:
             self.outcome = self._evidence_in(later) or self.outcome
@@ -143,8 +151,10 @@ class _Watch:
         return kept.REPEATED if self.outcome == kept.NOT_REPEATED and self._lesson in later.mistakes else ""
 
 
-class Judge:
-    def __init__(self, project: Project, rules: Sequence[Rule], wrappers: list[str], firings: list[Firing]) -> None:
+class OutcomeReader:
+    def __init__(
+        self, project: Project, rules: Sequence[Rule], wrappers: tuple[str, ...], firings: list[Firing]
+    ) -> None:
         self._all = firings
         rules = [rule for rule in rules if not rule.only_if]  # The hooks' history has judged those.
         self._firings: defaultdict[str, list[Firing]] = defaultdict(list)
@@ -155,8 +165,8 @@ class Judge:
         self._lesson_of = {rule.id: rule.lesson for rule in rules if rule.id in ids}
         self._known = {rule.lesson for rule in rules} & lessons
         wanted = self._known | set(self._lesson_of.values())
-        self._replay = Replay(project, [rule for rule in rules if rule.lesson in wanted], wrappers)
-        self._programs = shared_programs(wrappers)
+        self._replay = Replay(project, RuleIndex.of([rule for rule in rules if rule.lesson in wanted], wrappers))
+        self._programs = programs_with(wrappers)
         self._watches: list[_Watch] = []
         self._open: defaultdict[str, list[_Watch]] = defaultdict(list)
         self._paused: set[tuple[str, str]] = set()
@@ -193,5 +203,5 @@ class Judge:
         if (watch := _Watch(firing, lesson, seen)).is_sound:
             self._watches.append(watch)
             self._open[seen.call.agent].append(watch)
-        if firing["mode"] == PAUSE:
+        if firing["mode"] == Mode.PAUSE:
             self._paused.add((seen.call.agent, seen.key))

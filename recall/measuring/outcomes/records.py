@@ -4,7 +4,7 @@ import copy
 from typing import NotRequired, TypedDict, cast
 
 from recall.memory.record_store import RecordStore
-from recall.project.state import digest
+from recall.text.digest import digest
 
 KEPT_SESSIONS = 2000
 KEPT_FIRINGS = 2000

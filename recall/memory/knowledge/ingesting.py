@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from recall.memory import projects
-from recall.memory.card import KNOWLEDGE, Card, Json
+from recall.memory.card import KNOWLEDGE, Card
 from recall.memory.handle import Memory
 from recall.memory.knowledge.documents import pieces_of, source_name, sources_under, whole_path
 from recall.memory.knowledge.pieces import Piece, cut_short, sections
@@ -13,8 +13,9 @@ from recall.memory.knowledge.walking import files_at, is_ignored
 from recall.memory.provenance import file_hash
 from recall.memory.write.fields import SUMMARY_LENGTH
 from recall.problems import Problem, RecallError
-from recall.project import stays_inside
 from recall.project.files import MEGABYTE, read_text
+from recall.project.layout import stays_inside
+from recall.text.json_data import JsonObject
 from recall.text.secrets import REDACTED, find_secret, redact
 
 MAX_FILE_BYTES = 2 * MEGABYTE
@@ -40,7 +41,7 @@ class Ingested:
     def files(self) -> list[str]:
         return [*self.added, *self.updated, *self.unchanged]
 
-    def to_json(self) -> Json:
+    def to_json(self) -> JsonObject:
         problems = {name: [found._asdict() for found in getattr(self, name)] for name in ("skipped", "redacted")}
         return {"files": len(self.files), **vars(self), **problems}
 

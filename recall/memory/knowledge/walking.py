@@ -12,8 +12,8 @@ from fnmatch import fnmatch
 
 from recall import environment
 from recall.problems import Problem
-from recall.project import stays_inside
 from recall.project.git import checkout_at, folders_up_from
+from recall.project.layout import stays_inside
 
 _GENERATED = (
     "node_modules", "__pycache__", "site-packages", "*.lock", "*-lock.json", "*-lock.yaml", "go.sum", "*.min.js",

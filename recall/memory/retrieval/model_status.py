@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from recall.memory.embedding import Embedder, ModelUnavailableError
+from recall.memory.embedding.loading import Embedder
+from recall.memory.embedding.model_files import ModelUnavailableError
 from recall.memory.handle import Memory
 from recall.memory.store.selection import EVERYTHING
 

@@ -5,14 +5,15 @@ from unicodedata import normalize
 
 from recall.memory import tiers
 from recall.memory.browse import list_cards
-from recall.memory.card import KNOWLEDGE, STATUSES, TIERS, Card, Json
+from recall.memory.card import KNOWLEDGE, STATUSES, TIERS, Card
 from recall.memory.categories import categories
-from recall.memory.embedding import Embedder
+from recall.memory.embedding.loading import Embedder
 from recall.memory.handle import Memory
 from recall.memory.retrieval.query import exactness, is_unseen, literals, search_terms
 from recall.memory.store.base import Hits
 from recall.memory.store.selection import EVERYTHING, Selection
 from recall.problems import RecallError
+from recall.text.json_data import JsonObject
 from recall.text.terms import terms_of
 
 MAX_QUERY_LENGTH = 10_000
@@ -35,7 +36,7 @@ class Found(NamedTuple):
     hits: list[Hit]
     hints: list[str]
 
-    def to_json(self) -> Json:
+    def to_json(self) -> JsonObject:
         results = [{**hit.card.stated(), "score": round(hit.score, 4)} for hit in self.hits]
         return {"retrievalId": self.retrieval_id, "mode": self.mode, "results": results, "hints": self.hints}
 

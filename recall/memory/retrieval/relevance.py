@@ -1,12 +1,12 @@
 """Which cards clearly bear on a prompt. Usually none does, and one word in common is seldom a reason.
 
-A hook has no time for the model, so this goes by words: how rare the shared ones are, and how much of the prompt
-they make up.
+It goes by words: how rare the shared ones are, and how much of the prompt they make up.
 """
 
 from math import log
 
-from recall.memory.store.reader import CardPreview, CardReader
+from recall.memory.card import Card
+from recall.memory.store.session_cards import SessionCards
 from recall.text.terms import STOP_WORDS, terms_of
 
 _PROMPT_LENGTH = 2000
@@ -31,16 +31,16 @@ use used user using want way well work working works write wrong yes
 _EVERYDAY = frozenset(_EVERYDAY_TEXT.split())
 
 
-def relevant_cards(reader: CardReader, prompt: str) -> list[CardPreview]:
+def relevant_cards(reader: SessionCards, prompt: str) -> list[Card]:
     """The best first."""
     scores = _scores(reader, prompt[:_PROMPT_LENGTH])
     numbers = sorted((number for number in scores if scores[number] >= _ENOUGH), key=lambda number: -scores[number])
-    cards = reader.settled_cards(numbers[:_CANDIDATES]) if numbers else []
-    cards.sort(key=lambda card: (-scores[card.number], -card.number))
-    return [card for card in cards if scores[card.number] >= _NEAR_THE_BEST * scores[cards[0].number]]
+    cards = reader.settled_cards(numbers[:_CANDIDATES]) if numbers else {}
+    ranked = sorted(cards, key=lambda number: (-scores[number], -number))
+    return [cards[number] for number in ranked if scores[number] >= _NEAR_THE_BEST * scores[ranked[0]]]
 
 
-def _scores(reader: CardReader, prompt: str) -> dict[int, float]:
+def _scores(reader: SessionCards, prompt: str) -> dict[int, float]:
     words, names = terms_of(prompt), _names_in(prompt)
     terms = [word for word in words if word not in STOP_WORDS][:_MOST_TERMS]
     weights = {term: _weight(term, names) for term in terms}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recall.memory.embedding import Embedder
+from recall.memory.embedding.loading import Embedder
 from recall.memory.store.base import Hits, Store, StoreError
 from recall.memory.store.selection import EVERYTHING, Selection
 

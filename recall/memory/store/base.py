@@ -7,10 +7,11 @@ from contextlib import AbstractContextManager
 from itertools import chain
 from typing import Any, NamedTuple
 
-from recall.memory.card import Card, Json
+from recall.memory.card import Card
 from recall.memory.store import rows
 from recall.memory.store.selection import EVERYTHING, Selection
 from recall.problems import RecallError
+from recall.text.json_data import JsonObject
 
 WAIT_SECONDS = 15.0
 UPKEEP = "upkeep"
@@ -36,7 +37,7 @@ class Record(NamedTuple):
     id: str
     label: str
     time: str
-    data: Json
+    data: JsonObject
 
 
 class Store(ABC):

@@ -6,7 +6,7 @@ import time
 from contextlib import closing, suppress
 
 from recall.memory.store.base import WAIT_SECONDS, StoreError
-from recall.memory.store.reader import connect_for_reading
+from recall.memory.store.sqlite_reading import connect_for_reading
 from recall.memory.store.sqlite_schema import MIGRATIONS
 from recall.project.state import State
 

@@ -10,12 +10,12 @@ from itertools import accumulate
 from threading import RLock
 from typing import Any
 
-from recall.memory.card import GLOBAL, Card, now
+from recall.memory.card import GLOBAL, now
 from recall.memory.store import rows
 from recall.memory.store.base import UPKEEP, WAIT_SECONDS, Hits, Record, Store, StoreError
 from recall.memory.store.damage import DamagedStoreError, set_aside
-from recall.memory.store.reader import connect_for_reading, is_refused_write
 from recall.memory.store.selection import EVERYTHING, Selection
+from recall.memory.store.sqlite_reading import connect_for_reading, is_refused_write
 from recall.memory.store.sqlite_schema import MIGRATIONS
 from recall.text.terms import in_one_form
 
@@ -29,12 +29,12 @@ class SqliteStore(Store):
 
     backend = "sqlite"
 
-    def __init__(self, path: str, wait: float = WAIT_SECONDS) -> None:
-        """Creates or migrates the file as needed. `wait` is how long a write waits for another."""
+    def __init__(self, path: str, wait: float = WAIT_SECONDS, *, read_only: bool = False) -> None:
+        """Creates or migrates the file as needed, unless `read_only`. `wait` is how long a write waits for another."""
         self.place, self._wait, self._turn = path, wait, RLock()
         self._is_read_only = False
         try:
-            self._open()
+            self._open_for_reading() if read_only else self._open()
         except ReadOnlyStoreError:
             self._open_for_reading()
 
@@ -57,9 +57,11 @@ class SqliteStore(Store):
         with self._explaining():
             if os.path.exists(self.place):
                 self._connection = connect_for_reading(self.place, self._wait)
-            else:
-                self._connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-                self._migrate(0)
+                if self.version:  # Else another process is only now creating it.
+                    return
+                self.close()
+            self._connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            self._migrate(0)
 
     @property
     def version(self) -> int:
@@ -274,8 +276,3 @@ def substring_hits(store: Store, text: str, selection: Selection, limit: int) ->
     sql = f"SELECT id FROM cards NOT INDEXED WHERE content LIKE ? ESCAPE '!' AND {where}"
     same_case_first = "ORDER BY instr(content, ?) = 0, number DESC"
     return {id: 1.0 for (id,) in store.run(f"{sql} {same_case_first} LIMIT ?", [pattern, *parameters, text, limit])}
-
-
-def add_all(store: Store, cards: Sequence[Card]) -> None:
-    """`Store.add_all`, by the name that the first release gave it."""
-    store.add_all(cards)

@@ -7,7 +7,7 @@ from math import inf
 from pathlib import Path
 
 from recall.memory import triggers
-from recall.memory.card import Card, Json, now
+from recall.memory.card import Card, now
 from recall.memory.location import Location
 from recall.memory.store import rows
 from recall.memory.store.base import WAIT_SECONDS, Record, Store, StoreError
@@ -15,6 +15,7 @@ from recall.memory.store.damage import DamagedStoreError
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.store.sqlite import ReadOnlyStoreError, SqliteStore
 from recall.project.files import write_atomically
+from recall.text.json_data import JsonObject
 
 SHARED_RECORDS = ("category", "project")
 _PAGE = 200
@@ -40,7 +41,7 @@ class TeamCopy(SqliteStore):
         self.normalise_index()
 
     @property
-    def state(self) -> Json:
+    def state(self) -> JsonObject:
         """`time`, when it was last brought up to date, and whether it was then `whole`. Empty if it never was."""
         return next(({"time": record.time, **record.data} for record in self.records("copy")), {})
 

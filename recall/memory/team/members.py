@@ -6,10 +6,10 @@ import re
 
 from recall.memory.location import Location
 from recall.problems import RecallError
-from recall.project import Home
 from recall.project.config import Config
 from recall.project.files import MEGABYTE, read_text, write_atomically
-from recall.project.state import digest
+from recall.project.layout import Home
+from recall.text.digest import digest
 
 _FILE_NAME = "member-id"
 

@@ -4,9 +4,8 @@ import os
 import time
 
 from recall import environment
-from recall.matching.index_file import TEAM_COPY
-from recall.project import Project
 from recall.project.detached import start_detached
+from recall.project.layout import TEAM_COPY, Project
 from recall.project.state import State
 
 EVERY_SECONDS = 30

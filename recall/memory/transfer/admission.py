@@ -6,12 +6,14 @@ from contextlib import suppress
 from typing import TypeGuard
 
 from recall.memory import categories, projects
-from recall.memory.card import FIELD_NAMES, GLOBAL, KNOWLEDGE, Card, Json, Trigger
+from recall.memory.card import FIELD_NAMES, GLOBAL, KNOWLEDGE, Card
 from recall.memory.handle import Memory
 from recall.memory.transfer.entry import Entry, derived_id
 from recall.memory.transfer.values import MAX_ITEMS, checked_value, refuse_secret
 from recall.memory.write.fields import RejectionError, checked, first_sentence, refuse_secret_claim, secret_warning
+from recall.model.trigger import TRIGGER_COLUMNS, Trigger
 from recall.problems import Problem, RecallError, did_you_mean
+from recall.text.json_data import JsonObject
 from recall.text.secrets import find_secret, find_token
 
 _OF_AN_EXPORT = {"id", "created_at", "updated_at", "history"}
@@ -51,7 +53,7 @@ class Admission:
             card.content = given["content"]  # A piece of a file keeps its indentation.
         return card
 
-    def _known_fields(self, entry: Entry, is_exported: bool) -> Json:
+    def _known_fields(self, entry: Entry, is_exported: bool) -> JsonObject:
         if entry.fields.keys() <= FIELD_NAMES:
             return entry.fields
         if is_exported:
@@ -70,7 +72,7 @@ class Admission:
         self._unknown_fields |= unknown.keys()
         return {name: value for name, value in given.items() if name in FIELD_NAMES}
 
-    def _checked(self, entry: Entry, given: Json) -> Json:
+    def _checked(self, entry: Entry, given: JsonObject) -> JsonObject:
         fields, notes = {}, []
         if "summary" in given and given["summary"] == first_sentence(str(given.get("content"))):
             del given["summary"]  # It is derived again, which is quicker than checking it.
@@ -92,7 +94,7 @@ class Admission:
         self._notes += map(entry.problem, notes)
         return fields
 
-    def _shortened(self, given: Json) -> Json:
+    def _shortened(self, given: JsonObject) -> JsonObject:
         whole = "\n\n".join(str(given[name]) for name in ("content", "full_text") if name in given)
         checked_value("full_text", whole, self._config)
         return {"content": whole[: self._config.card_length - 1] + "…", "full_text": whole}
@@ -107,7 +109,7 @@ class Admission:
                 notes.append(f"{error.reason}. It is imported without that trigger")
         return list(dict.fromkeys(usable))
 
-    def _project(self, given: Json, name: str | None) -> str:
+    def _project(self, given: JsonObject, name: str | None) -> str:
         if "project" not in given:
             return self._memory.keys[0] if self._only_project is None else self._only_project
         if not name or name.lower() in ("global", *projects.ALL):
@@ -127,7 +129,7 @@ class Admission:
             return name if name in keys else keys[0]
         return name
 
-    def _fill_in(self, card: Card, fields: Json) -> None:
+    def _fill_in(self, card: Card, fields: JsonObject) -> None:
         card.category = fields.get("category") or categories.CATEGORY_OF_TYPE[card.memory_type]
         card.memory_type = fields.get("memory_type") or self._types.get(card.category, "fact")
         card.summary = card.summary or first_sentence(card.content)
@@ -154,7 +156,7 @@ def _is_exported(entry: Entry) -> bool:
     return entry.fields.keys() >= _OF_AN_EXPORT and not entry.row
 
 
-def _refuse_secrets(given: Json, find: Callable[[str], str]) -> None:
+def _refuse_secrets(given: JsonObject, find: Callable[[str], str]) -> None:
     for name, value in given.items():
         if value:
             refuse_secret(name, value, find)
@@ -165,4 +167,4 @@ def _listed(value: object) -> list[object]:
 
 
 def _is_a_trigger(cells: object) -> TypeGuard[dict[str, str]]:
-    return isinstance(cells, dict) and all(isinstance(cells.get(name, ""), str) for name in Trigger._fields)
+    return isinstance(cells, dict) and all(isinstance(cells.get(name, ""), str) for name in TRIGGER_COLUMNS)

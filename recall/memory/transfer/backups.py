@@ -20,9 +20,9 @@ from recall.memory.transfer.sources import OWN_TABLES
 from recall.memory.transfer.sqlite_files import is_sqlite, private_copy, reading, replacing, table_names
 from recall.memory.write.fields import secret_warning
 from recall.problems import RecallError
-from recall.project import Project
 from recall.project.config import load_config
 from recall.project.files import write_atomically
+from recall.project.layout import Project
 
 _MEMORIES = EVERYTHING._replace(tiers=TIERS)
 

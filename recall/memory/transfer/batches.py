@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from recall.memory import categories, projects
-from recall.memory.card import FIELD_NAMES, GLOBAL, Card, Json
+from recall.memory.card import FIELD_NAMES, GLOBAL, Card
 from recall.memory.handle import Memory
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.transfer.entry import Entry, derived_id
 from recall.memory.transfer.values import LINKS
 from recall.problems import Problem
+from recall.text.json_data import JsonObject
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Imported:
     elsewhere: list[str] = field(default_factory=list)
     """The other projects that gained memories."""
 
-    def to_json(self) -> Json:
+    def to_json(self) -> JsonObject:
         return vars(self) | {name: [found._asdict() for found in getattr(self, name)] for name in ("rejected", "notes")}
 
 
@@ -84,7 +85,7 @@ class Batches:
     def _relinked(self, card: Card) -> Card:
         if not self._renamed:
             return card
-        links: Json = {name: [self._renamed.get(id, id) for id in getattr(card, name)] for name in LINKS}
+        links: JsonObject = {name: [self._renamed.get(id, id) for id in getattr(card, name)] for name in LINKS}
         return replace(card, **links, superseded_by=self._renamed.get(card.superseded_by, card.superseded_by))
 
     def _put(self, cards: list[Card]) -> None:

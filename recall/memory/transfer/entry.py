@@ -5,15 +5,15 @@ from base64 import b32encode
 from hashlib import sha256
 from typing import NamedTuple
 
-from recall.memory.card import Json
 from recall.problems import Problem
+from recall.text.json_data import JsonObject
 from recall.text.secrets import redact
 
 
 class Entry(NamedTuple):
     file: str
     line: int
-    fields: Json
+    fields: JsonObject
     row: str = ""
     """Its name in another tool's store. Nobody can mend such a record, so a bad field does not keep the rest out."""
 

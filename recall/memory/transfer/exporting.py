@@ -4,12 +4,13 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from recall.memory.card import KNOWLEDGE, Json
+from recall.memory.card import KNOWLEDGE
 from recall.memory.handle import Memory
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.transfer.records import defined_categories, record_lines
 from recall.memory.transfer.sqlite_files import is_sqlite, replacing
 from recall.problems import RecallError
+from recall.text.json_data import JsonObject
 
 
 def export_lines(memory: Memory, project: str | None = None, everything: bool = False) -> Iterator[str]:
@@ -36,7 +37,7 @@ def export_to(memory: Memory, path: str, lines: Iterable[str]) -> int:
     return count
 
 
-def _memories(memory: Memory, keys: Sequence[str] | None, everything: bool) -> Iterator[Json]:
+def _memories(memory: Memory, keys: Sequence[str] | None, everything: bool) -> Iterator[JsonObject]:
     selection = EVERYTHING._replace(projects=keys)
     used = memory.store.counts_by("category", selection)
     if keys and not used:

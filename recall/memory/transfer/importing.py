@@ -18,8 +18,8 @@ from recall.memory.transfer.entry import Entry
 from recall.memory.transfer.sources import JSON_LINES, Source
 from recall.memory.write.fields import secret_in
 from recall.problems import Problem, RecallError
-from recall.project import Project
 from recall.project.config import load_config
+from recall.project.layout import Project
 
 BATCH = 500
 

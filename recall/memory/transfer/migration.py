@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from recall.memory import changes
-from recall.memory.card import CURRENT, Card, Json
+from recall.memory.card import CURRENT, Card
 from recall.memory.handle import Memory
 from recall.memory.location import Location
 from recall.memory.projects import keys_for
@@ -18,6 +18,7 @@ from recall.memory.store.selection import EVERYTHING, Selection
 from recall.memory.store.sqlite import SqliteStore
 from recall.memory.team.local_copy import SHARED_RECORDS
 from recall.memory.write.fields import secret_warning
+from recall.text.json_data import JsonObject
 
 if TYPE_CHECKING:
     from recall.memory.team.store import TeamStore
@@ -40,7 +41,7 @@ class Migration:
     warnings: list[str] = field(default_factory=list)
     """Of copied cards that now look secret."""
 
-    def to_json(self) -> Json:
+    def to_json(self) -> JsonObject:
         projects = {key or "global": count for key, count in sorted(self.copied.items())}
         return vars(self) | {"copied": self.copied.total(), "projects": projects}
 
@@ -125,9 +126,9 @@ def _copy_vectors(source: Store, target: Store, selection: Selection) -> None:
         last = page[-1][0]
 
 
-def status(memory: Memory) -> Json:
+def status(memory: Memory) -> JsonObject:
     """With a server, this brings the local copy up to date. `problem` is None if there is none."""
-    found: Json = {"backend": memory.store.backend, "place": memory.store.place, "author": memory.author}
+    found: JsonObject = {"backend": memory.store.backend, "place": memory.store.place, "author": memory.author}
     found["project"] = memory.keys[0]
     if not memory.location.url:
         return found | {"cards": memory.store.count(EVERYTHING), "problem": None}

@@ -7,26 +7,27 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from recall.memory.card import KNOWLEDGE, MEMORY_TYPES, Json, now
+from recall.memory.card import KNOWLEDGE, MEMORY_TYPES, now
 from recall.memory.identity import project_keys
 from recall.memory.transfer.entry import Entry, derived_id
 from recall.memory.transfer.sqlite_files import table_names
 from recall.memory.transfer.values import LINKS, moment
 from recall.memory.write.fields import RejectionError
-from recall.project import HOME_NAME, Project
 from recall.project.config import load_config
+from recall.project.layout import HOME_NAME, Project
+from recall.text.json_data import JsonObject
 
 
 class Row(NamedTuple):
     table: str
     id: object
     """The other tool's id, which the links in `fields` use too."""
-    fields: Json
+    fields: JsonObject
     identity: object = ""
     """With the id, what tells it from the rows of other stores."""
 
 
-def table(database: sqlite3.Connection, name: str) -> list[Json]:
+def table(database: sqlite3.Connection, name: str) -> list[JsonObject]:
     """Empty if there is no such table."""
     if name not in table_names(database):
         return []
@@ -47,7 +48,7 @@ def parsed(value: object) -> Any:
         return value
 
 
-def object_in(value: object) -> Json:
+def object_in(value: object) -> JsonObject:
     return found if isinstance(found := parsed(value), dict) else {}
 
 
@@ -78,11 +79,11 @@ def _with_ids(tool: str, rows: list[Row]) -> dict[str, Row]:
     return cards
 
 
-def _stated(fields: Json) -> Json:
+def _stated(fields: JsonObject) -> JsonObject:
     return {name: value for name, value in fields.items() if value is not None or name in ("content", "project")}
 
 
-def _translate_links(fields: Json, by_their_id: dict[str, Json]) -> None:
+def _translate_links(fields: JsonObject, by_their_id: dict[str, JsonObject]) -> None:
     for name in (*LINKS, "superseded_by"):
         theirs = value if isinstance(value := fields.get(name, []), list) else [value]
         fields[name] = [by_their_id[str(id)]["id"] for id in theirs if str(id) in by_their_id]
@@ -90,7 +91,7 @@ def _translate_links(fields: Json, by_their_id: dict[str, Json]) -> None:
     fields["superseded_by"] = next(iter(fields["superseded_by"]), "")
 
 
-def _complete_supersession(cards: dict[str, Json]) -> None:
+def _complete_supersession(cards: dict[str, JsonObject]) -> None:
     """Tools mark one end of it, and a card has both."""
     for id, new in cards.items():
         for old in new["supersedes"]:
@@ -125,7 +126,7 @@ def read_recall(database: sqlite3.Connection, project: str) -> list[Row]:
     return [recall_row(record, project) for record in table(database, "memories")]
 
 
-def recall_row(record: Json, project: str) -> Row:
+def recall_row(record: JsonObject, project: str) -> Row:
     metadata = object_in(record.get("metadata"))
     status = str(metadata.get("status") or "active").lower()
     fields = {name: metadata.get(name) for name in _KEPT} | {
@@ -165,7 +166,7 @@ def read_rekal(database: sqlite3.Connection) -> list[Row]:
     return rows
 
 
-def _rekal_row(record: Json) -> Row:
+def _rekal_row(record: JsonObject) -> Row:
     fields = {name: record.get(name) for name in ("content", "project", "created_at", "updated_at", "memory_type")}
     fields |= {
         "tags": texts_in(record["tags"]),
@@ -191,7 +192,7 @@ def read_total_recall(database: sqlite3.Connection) -> list[Row]:
     return [_total_recall_row(name, record) for name in TOTAL_RECALL_TABLES for record in table(database, name)]
 
 
-def _total_recall_row(table_name: str, record: Json) -> Row:
+def _total_recall_row(table_name: str, record: JsonObject) -> Row:
     tier, _, kind = table_name.partition("_")
     is_pin = tier == "pinned" or (tier == "hot" and record.get("sticky") == 1)
     entry_type = str(object_in(record.get("metadata")).get("entry_type") or record.get("entry_type")).lower()
@@ -224,7 +225,7 @@ def read_openlmlib(database: sqlite3.Connection) -> list[Row]:
     ]
 
 
-def _openlmlib_row(record: Json) -> Row:
+def _openlmlib_row(record: JsonObject) -> Row:
     kept = ("project", "confidence", "created_at", "status", "reasoning", "full_text", "proposed_by")
     fields = {name: record.get(name) for name in kept}
     fields |= {name: texts_in(record.get(name)) for name in ("tags", "evidence", "caveats")}

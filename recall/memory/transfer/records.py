@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from recall.memory import categories
-from recall.memory.card import Json
 from recall.memory.handle import Memory, own_store
 from recall.memory.store.base import UPKEEP, Record, Store
 from recall.memory.transfer.values import moment, refuse_secret
 from recall.problems import RecallError
+from recall.text.json_data import JsonObject
 from recall.text.secrets import find_token
 
 IMPORTED = "imported store"
@@ -16,7 +16,7 @@ _WITH_THE_CARDS = "project"
 _SHAPE = {"record": str, "project": str, "id": str, "label": str, "time": str, "data": dict}
 
 
-def record_lines(memory: Memory, keys: Sequence[str] | None) -> Iterator[Json]:
+def record_lines(memory: Memory, keys: Sequence[str] | None) -> Iterator[JsonObject]:
     with own_store(memory) as own:
         records = [record for record in own.records(None, keys) if record.kind != _WITH_THE_CARDS]
     records += [record for record in memory.store.records(_WITH_THE_CARDS) if not keys or record.id in keys]
@@ -25,7 +25,7 @@ def record_lines(memory: Memory, keys: Sequence[str] | None) -> Iterator[Json]:
             yield dict(zip(_SHAPE, record, strict=True))
 
 
-def add_record(memory: Memory, own: Store, line: Json, dry_run: bool) -> bool:
+def add_record(memory: Memory, own: Store, line: JsonObject, dry_run: bool) -> bool:
     """Whether it was new. Raises RecallError for one that cannot be kept."""
     if line.keys() != _SHAPE.keys() or not all(isinstance(line[name], kind) for name, kind in _SHAPE.items()):
         raise RecallError(f"a record has the fields {', '.join(_SHAPE)}; leave it as it was exported")
@@ -40,7 +40,7 @@ def add_record(memory: Memory, own: Store, line: Json, dry_run: bool) -> bool:
     return is_new
 
 
-def defined_categories(store: Store) -> list[Json]:
+def defined_categories(store: Store) -> list[JsonObject]:
     return sorted((record.data for record in store.records("category")), key=lambda data: data["name"])
 
 
@@ -54,7 +54,7 @@ def add_categories(store: Store, definitions: object, dry_run: bool) -> None:
             categories.define(store, data["name"], find_token, **{key: data[key] for key in data.keys() - {"name"}})
 
 
-def _is_blank(data: Json) -> bool:
+def _is_blank(data: JsonObject) -> bool:
     """As a category is when a save has created it."""
     return all(
         (data[name] or None) == (default or None) for name, default in categories.Category._field_defaults.items()
@@ -62,7 +62,7 @@ def _is_blank(data: Json) -> bool:
 
 
 def _is_a_definition(data: object) -> bool:
-    kinds: Json = dict.fromkeys(categories.Category._fields, str)
+    kinds: JsonObject = dict.fromkeys(categories.Category._fields, str)
     kinds |= {"examples": list, "non_examples": list, "weight": int | float}
     if not isinstance(data, dict) or "name" not in data:
         return False

@@ -4,12 +4,11 @@ import os
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from itertools import islice
 from typing import NamedTuple
 
 from recall import environment
-from recall.memory.card import Json
 from recall.memory.location import locate
 from recall.memory.store.damage import fault_in
 from recall.memory.store.sqlite import SqliteStore
@@ -20,9 +19,10 @@ from recall.memory.transfer.other_tools import RECALL_FOLDERS, entries
 from recall.memory.transfer.records import IMPORTED
 from recall.memory.transfer.sqlite_files import is_sqlite, reading, table_names
 from recall.problems import Problem, RecallError
-from recall.project import Project, stays_inside
 from recall.project.config import load_config
 from recall.project.files import MEGABYTE
+from recall.project.layout import Project, stays_inside
+from recall.text.json_data import JsonObject
 
 STDIN = "-"
 JSON_LINES = "JSON Lines"
@@ -142,14 +142,14 @@ def _has_recall_lines(path: str) -> bool:
     return os.path.isfile(path) and _first_fields(path).keys() >= other_tools.RECALL_COLUMNS
 
 
-def _first_fields(path: str) -> Json:
+def _first_fields(path: str) -> JsonObject:
     with suppress(RecallError):
         return next((item.fields for item in islice(_lines_in(path), 20) if isinstance(item, Entry)), {})
     return {}
 
 
 def _lines_in(path: str) -> Iterator[Entry | Problem]:
-    with open(sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN) as file:
+    with nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as file:
         yield from read_entries("stdin" if path == STDIN else path, file)
 
 

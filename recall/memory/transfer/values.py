@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from recall.memory.card import HISTORY_LENGTH, KNOWLEDGE, STATUSES, TRAITS, Json, time_text
+from recall.memory.card import HISTORY_LENGTH, KNOWLEDGE, STATUSES, TRAITS, time_text
 from recall.memory.write.fields import MAX_LIST_LENGTH, RejectionError, checked, secret_in
 from recall.project.config import Config
+from recall.text.json_data import JsonObject
 from recall.text.secrets import find_secret
 
 LINKS = [name for name, traits in TRAITS.items() if traits.form == "ids"]
@@ -99,7 +100,7 @@ def _count(name: str, value: object) -> int:
     return int(float(str(value)))
 
 
-def _history(name: str, value: object) -> list[Json]:
+def _history(name: str, value: object) -> list[JsonObject]:
     if not isinstance(value, list) or not all(map(_is_a_change, value)):
         raise RejectionError(f"{name} is not a list of {{at, op, by, was}}", "Leave it as it was exported, or out.")
     cleaned = json.dumps(value[-HISTORY_LENGTH:], ensure_ascii=False).encode(errors="replace")

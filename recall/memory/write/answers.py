@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from recall.memory.card import Card, Json
+from recall.memory.card import Card
+from recall.text.json_data import JsonObject
 
 _ACTIONS = {"saved": "save-insight", "saved_related": "save-insight", "updated_existing": "updated"}
 _EXCERPT_LENGTH = 300
@@ -17,7 +18,7 @@ class Neighbour(NamedTuple):
     conflicts: bool
     reordered: bool
 
-    def to_json(self) -> Json:
+    def to_json(self) -> JsonObject:
         content = self.card.content
         return {
             "id": self.card.id,
@@ -39,7 +40,7 @@ class Answer(NamedTuple):
     warnings: Sequence[str] = ()
     category: str = ""
 
-    def to_json(self) -> Json:
+    def to_json(self) -> JsonObject:
         return {
             "action": _ACTIONS.get(self.result, self.result),
             "result": self.result,

@@ -1,11 +1,12 @@
 """The rules of the write gate, for a program or an agent to read before it saves."""
 
-from recall.matching.match import TRIGGERS
-from recall.matching.rule import STOP
-from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS, Json
+from recall.engine.triggers.table import TRIGGERS
+from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS
 from recall.memory.categories import categories
 from recall.memory.handle import Memory
 from recall.memory.write import fields, preferences
+from recall.model.trigger import STOP
+from recall.text.json_data import JsonObject
 
 RESULTS = {
     "saved": "It is a new card.",
@@ -16,7 +17,7 @@ RESULTS = {
 }
 
 
-def write_rules(memory: Memory) -> Json:
+def write_rules(memory: Memory) -> JsonObject:
     config = memory.config
     return {
         "results": RESULTS,

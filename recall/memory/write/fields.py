@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import astuple
 
-from recall.matching.shell.programs import Programs, shared_programs
-from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS, TRAITS, Card, Json, Trigger
+from recall.engine.shell.programs import Programs, programs_with
+from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS, TRAITS, Card
 from recall.memory.categories import category_name
+from recall.model.trigger import TRIGGER_COLUMNS, Trigger
 from recall.problems import RecallError, did_you_mean
 from recall.project.config import Config
 from recall.project.files import one_line
 from recall.sources.breadth import why_too_broad
 from recall.sources.gate import usable_rule
 from recall.sources.trigger_guess import with_guessed_on
+from recall.text.json_data import JsonObject
 from recall.text.secrets import find_secret
 
 MAX_LABEL_LENGTH = 1000
@@ -31,7 +34,7 @@ class RejectionError(RecallError):
         self.reason, self.remedy = reason, remedy
 
 
-def checked(given: Mapping[str, object], config: Config, *, seek_secrets: bool = True) -> Json:
+def checked(given: Mapping[str, object], config: Config, *, seek_secrets: bool = True) -> JsonObject:
     """The fields in the form that a card holds, without those that are None. Raises RejectionError."""
     present = {name: value for name, value in given.items() if value is not None}
     for name, value in present.items():
@@ -62,7 +65,10 @@ def secret_in(value: object, find: Callable[[str], str] = find_secret) -> str:
 def secret_warning(card: Card) -> str:
     """For a card that is kept although the gate would now refuse it."""
     texts = [text for name in _FREE_TEXTS for text in _texts_in(getattr(card, name)) if text]
-    texts += [f"{card.claim_key}: {card.claim_value}", *(cell for trigger in card.triggers for cell in trigger)]
+    texts += [
+        f"{card.claim_key}: {card.claim_value}",
+        *(cell for trigger in card.triggers for cell in astuple(trigger)),
+    ]
     if kind := find_secret("\n\n".join(texts)) or secret_in([entry["was"] for entry in card.history]):
         return f"{card.id} holds what looks like {kind}; if it is one, erase it with `recall memory delete {card.id}`"
     return ""
@@ -90,6 +96,8 @@ def _refuse_long(name: str, texts: list[str], config: Config) -> None:
 def _texts_in(value: object, depth: int = 0) -> Iterator[str]:
     if isinstance(value, str):
         yield value
+    elif isinstance(value, Trigger):
+        yield from astuple(value)
     elif isinstance(value, Mapping | Sequence) and depth < 2:
         for item in [*value, *value.values()] if isinstance(value, Mapping) else value:
             yield from _texts_in(item, depth + 1)
@@ -147,14 +155,14 @@ def _triggers(value: object, config: Config) -> list[Trigger]:
         raise RejectionError(
             "triggers is not a short list", f"Give at most {MAX_LIST_LENGTH} of {{pattern, on, unless}}."
         )
-    return list(dict.fromkeys(_trigger(item, shared_programs(list(config.wrappers))) for item in value))
+    return list(dict.fromkeys(_trigger(item, programs_with(config.wrappers)) for item in value))
 
 
 def _trigger(item: object, programs: Programs) -> Trigger:
-    cells = item._asdict() if isinstance(item, Trigger) else item if isinstance(item, Mapping) else {"pattern": item}
+    cells = item.cells() if isinstance(item, Trigger) else item if isinstance(item, Mapping) else {"pattern": item}
     try:
-        if cells.keys() - set(Trigger._fields):
-            raise RecallError(f"a trigger has only {', '.join(Trigger._fields)}, and never pauses")
+        if cells.keys() - set(TRIGGER_COLUMNS):
+            raise RecallError(f"a trigger has only {', '.join(TRIGGER_COLUMNS)}, and never pauses")
         texts = {name: _text(name, cell) for name, cell in cells.items() if cell is not None}
         rule = usable_rule(
             with_guessed_on(texts | {"rule": "."}, programs, search_path=False),

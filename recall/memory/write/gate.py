@@ -5,23 +5,24 @@ from dataclasses import replace
 from typing import Any
 
 from recall import environment
-from recall.matching.rule import Rule
 from recall.memory import categories
-from recall.memory.card import FIELD_NAMES, GLOBAL, Card, Json, now
+from recall.memory.card import FIELD_NAMES, GLOBAL, Card, now
 from recall.memory.handle import Memory
 from recall.memory.provenance import MAX_FILE_BYTES, file_hash
 from recall.memory.store.base import StoreError
 from recall.memory.store.selection import Selection
 from recall.memory.write.fields import RejectionError, first_sentence, refuse_secret_claim, secret_warning
 from recall.memory.write.neighbours import MOST_NEIGHBOURS, NeighbourSearch
+from recall.model.rule import Rule
 from recall.problems import RecallError
 from recall.sources.gate import warnings_for
+from recall.text.json_data import JsonObject
 from recall.text.similarity import differences, word_overlap
 
 _MEANING = ("content", "project", "personal", "claim_key", "claim_value", "is_current")
 
 
-def draft(memory: Memory, fields: Json) -> Card:
+def draft(memory: Memory, fields: JsonObject) -> Card:
     """Fills in what was left out. Raises RejectionError."""
     if "content" not in fields:
         raise RejectionError("the content is missing", "Say what should be remembered.")
@@ -75,7 +76,7 @@ def _may_disagree(memory: Memory, one: Card, other: Card) -> bool:
 
 def confirmed(memory: Memory, card: Card, **more: object) -> Card:
     """`changes.confirm`, for a caller that is already writing."""
-    changes: Json = {"last_confirmed": now(), "tier": "hot"}
+    changes: JsonObject = {"last_confirmed": now(), "tier": "hot"}
     if card.status in ("stale", "hypothesis"):
         changes["status"] = "active"
     if memory.as_of_now(card) is not card:
@@ -88,7 +89,7 @@ def trigger_warnings(memory: Memory, card: Card) -> list[str]:
     """What `recall lint` would say of each trigger."""
     warnings = []
     for trigger in card.triggers:
-        rule = Rule(kind=card.category, source="", rule=card.content, **trigger._asdict())
+        rule = Rule.around(trigger, card.content)
         warnings += [f"the trigger `{trigger.pattern}`: {text}" for text in warnings_for(rule, memory.config.wrappers)]
     return warnings
 

@@ -1,11 +1,12 @@
 """A preference is active when the user has declared it, or has shown it in two separate decisions."""
 
-from recall.memory.card import Card, Json
+from recall.memory.card import Card
 from recall.memory.handle import Memory
 from recall.memory.write.answers import Answer
 from recall.memory.write.fields import RejectionError
 from recall.memory.write.gate import confirmed, rewrite
 from recall.problems import did_you_mean
+from recall.text.json_data import JsonObject
 from recall.text.similarity import differences, word_overlap
 
 DECLARATION = "explicit_declaration"
@@ -14,7 +15,7 @@ DECISIONS_NEEDED = 2
 _SAME_SUBJECT = 0.7  # "Prefers tabs" and "Prefers spaces" overlap by 0.707.
 
 
-def weigh_evidence(card: Card, fields: Json, needs_evidence: bool) -> Answer | None:
+def weigh_evidence(card: Card, fields: JsonObject, needs_evidence: bool) -> Answer | None:
     """Set the card's status by its evidence, or answer why it is ignored."""
     evidence = fields.get("preference_evidence_type") or ("" if needs_evidence else DECLARATION)
     if card.category != "preferences" or evidence == DECLARATION:
@@ -41,7 +42,7 @@ def reinforce(memory: Memory, card: Card) -> Answer | None:
     if not (old := next((old for old in agreeing if card.decision_ids or old.status == "hypothesis"), None)):
         return None
     decisions = list(dict.fromkeys([*old.decision_ids, *card.decision_ids]))
-    added: Json = {"decision_ids": decisions, "triggers": list(dict.fromkeys([*old.triggers, *card.triggers]))}
+    added: JsonObject = {"decision_ids": decisions, "triggers": list(dict.fromkeys([*old.triggers, *card.triggers]))}
     # Words alone cannot tell a rewording from a change of mind, so the latest ones stand until it is active.
     if old.status == "hypothesis":
         added |= {"content": card.content, "summary": card.summary, "pinned": card.pinned or old.pinned}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from recall.memory import categories, projects
-from recall.memory.card import GLOBAL, Card, Json
+from recall.memory.card import GLOBAL, Card
 from recall.memory.handle import Memory
 from recall.memory.store.rows import fingerprint
 from recall.memory.write import preferences
@@ -12,6 +12,7 @@ from recall.memory.write.fields import RejectionError, checked
 from recall.memory.write.gate import confirmed, draft, trigger_warnings
 from recall.memory.write.neighbours import NeighbourSearch
 from recall.memory.write.transient import why_temporary
+from recall.text.json_data import JsonObject
 
 _TO_MAKE_DURABLE = "Nothing was saved. If it will matter next month, restate it as a lasting fact or rule, and say why."
 
@@ -65,10 +66,12 @@ def _would_spread(card: Card, twin: Card) -> bool:
     return twin.project == GLOBAL != card.project and (adds or not set(card.triggers) <= set(twin.triggers))
 
 
-def _confirm_twin(memory: Memory, card: Card, fields: Json) -> Answer | None:
+def _confirm_twin(memory: Memory, card: Card, fields: JsonObject) -> Answer | None:
     if not (twin := twin_of(memory, card)):
         return None
-    added: Json = {name: getattr(card, name) for name in _FILLED_IN if fields.get(name) and not getattr(twin, name)}
+    added: JsonObject = {
+        name: getattr(card, name) for name in _FILLED_IN if fields.get(name) and not getattr(twin, name)
+    }
     added |= {name: list(dict.fromkeys([*getattr(twin, name), *getattr(card, name)])) for name in ("tags", "triggers")}
     if card.source_path:
         added |= {"source_path": card.source_path, "source_hash": card.source_hash}

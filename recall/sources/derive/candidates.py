@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from keyword import iskeyword
 from typing import NamedTuple
 
-from recall.matching.trigger import Trigger
+from recall.model.trigger import Trigger
 from recall.sources.derive import code, commands, places
 from recall.sources.markdown.file_names import is_a_place
 from recall.sources.markdown.mentions import SLOT, Mention, Role
 from recall.sources.markdown.vocabulary import pattern
-from recall.text import count_whole
+from recall.text.words import count_whole
 
 
 class Candidate(NamedTuple):
@@ -76,7 +77,7 @@ def _scenes_of(ban: Mention, mentions: list[Mention]) -> list[str]:
 
 def _limited_to(scenes: list[str], candidate: Candidate) -> Candidate:
     paths = ",".join(place.pattern for place in map(places.place_trigger, scenes) if place.on == "path")
-    choices = [each._replace(paths=paths) if each.on == "content" else each for each in candidate.choices]
+    choices = [replace(each, paths=paths) if each.on == "content" else each for each in candidate.choices]
     return candidate._replace(choices=choices)
 
 
@@ -99,7 +100,7 @@ def _unless_put_right(candidate: Candidate, mention: Mention, right_ways: list[M
         for on, shape in (("command", r"--?[A-Za-z][\w-]*"), ("content", r"\w{4,}" if is_lacking else r"\w{4,}(?==)")):
             if (name := re.match(shape, right.code)) and not count_whole(name[0].lower(), mention.code.lower()):
                 wanted.setdefault(on, name[0])
-    choices = [each._replace(unless=each.unless or wanted.get(each.on, "")) for each in candidate.choices]
+    choices = [replace(each, unless=each.unless or wanted.get(each.on, "")) for each in candidate.choices]
     return candidate._replace(choices=choices)
 
 

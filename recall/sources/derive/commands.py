@@ -5,10 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from recall.matching.shell import Command, Script
-from recall.matching.shell.patterns import CommandPattern, PatternError
-from recall.matching.shell.programs import Invocation, Programs
-from recall.matching.trigger import Trigger
+from recall.engine.shell.patterns import CommandPattern
+from recall.engine.shell.programs import Invocation, Programs, programs_with
+from recall.engine.shell.script import Command, Script
+from recall.model.trigger import Trigger
+from recall.problems import PatternError
 from recall.sources.distinctive import is_common, word_set
 
 SHELLS = ("bash", "sh", "shell", "zsh", "console", "powershell", "ps1", "pwsh", "cmd")
@@ -38,7 +39,7 @@ class _Habit(NamedTuple):
 
 @cache
 def programs() -> Programs:
-    return Programs([])
+    return programs_with()
 
 
 @cache

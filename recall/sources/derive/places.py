@@ -2,7 +2,7 @@
 
 import re
 
-from recall.matching.trigger import Trigger
+from recall.model.trigger import Trigger
 from recall.sources.markdown.file_names import SOURCE_ENDINGS, is_outside, without_position
 
 _EVERYDAY = re.compile(

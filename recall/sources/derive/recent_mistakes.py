@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from recall.matching.trigger import Trigger
+from recall.model.trigger import Trigger
 from recall.sources.distinctive import distinctive_words
 from recall.sources.markdown.entry import Entry
 from recall.sources.markdown.excerpt import title_of

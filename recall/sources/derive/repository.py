@@ -11,13 +11,14 @@ from functools import cached_property
 from itertools import chain
 
 from recall import environment
-from recall.matching.globs import GlobError, path_matches, required_literals
-from recall.matching.trigger import Trigger
-from recall.project import stays_inside
+from recall.engine.globs import path_matches, required_literals
+from recall.model.trigger import Trigger
+from recall.problems import PatternError
 from recall.project.files import MEGABYTE
+from recall.project.layout import stays_inside
 from recall.sources.derive.common_code import PIECE_LINES
 from recall.sources.markdown.folders import files_below, is_a_project
-from recall.text import count_whole
+from recall.text.words import count_whole
 
 MAX_FOLDERS, MAX_FILES, MAX_COMMITS = 1000, 300, 200
 _BYTES_PER_FILE = 12 * 1024
@@ -57,7 +58,7 @@ class _Corpus:
         try:
             literals = required_literals(glob)
             return _rate([any(map(path.__contains__, literals)) and path_matches(glob, path) for path in self._paths])
-        except GlobError:
+        except PatternError:
             return 0
 
 

@@ -1,11 +1,12 @@
 """Keeps a derived trigger to the files and folders that its lesson is about."""
 
 import re
+from dataclasses import replace
 from itertools import takewhile
 
-from recall.matching.globs import split_list
-from recall.matching.rule import PER_SESSION
-from recall.matching.trigger import Trigger
+from recall.engine.globs import split_list
+from recall.model.rule import Rearm
+from recall.model.trigger import Trigger
 
 _PROSE = ("md", "mdx", "mdc", "markdown", "rst", "adoc", "txt")
 
@@ -16,13 +17,13 @@ def scoped(trigger: Trigger, scope: str) -> Trigger:
     if trigger.on == "content":
         # Prose only talks about code, unless the lesson is about prose.
         named = re.findall(r"[.{,](\w+)(?=[,}]|$)", ",".join(globs))
-        return trigger._replace(paths=",".join([*globs, *(f"!*.{ending}" for ending in _PROSE if ending not in named)]))
+        return replace(trigger, paths=",".join([*globs, *(f"!*.{ending}" for ending in _PROSE if ending not in named)]))
     if trigger.on == "path":
-        return trigger._replace(paths=",".join(globs))
+        return replace(trigger, paths=",".join(globs))
     folders = dict.fromkeys(_folder_of(glob) for glob in globs if not glob.startswith("!"))
     if not folders or "" in folders:
         return trigger
-    return trigger._replace(only_if="cwd " + "|".join(f'"{folder}/**"' for folder in folders), rearm=PER_SESSION)
+    return replace(trigger, only_if="cwd " + "|".join(f'"{folder}/**"' for folder in folders), rearm=Rearm.SESSION)
 
 
 def _folder_of(glob: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from recall.matching.compiler import UnusablePatternError, anchors_of
-from recall.matching.trigger import Trigger
+from recall.engine.index import anchors_of
+from recall.model.trigger import Trigger
 from recall.problems import RecallError
 from recall.sources.breadth import why_too_broad
 from recall.sources.derive import commands, common_code, places
@@ -45,8 +45,8 @@ def select(lessons: Sequence[list[Candidate]], sample: Sample) -> list[list[Pick
 def fault_of(trigger: Trigger) -> str:
     """Why the trigger can be no rule, or ""."""
     try:
-        anchors_of(make_rule({**trigger._asdict(), "rule": "?"}), commands.programs())
-    except (RecallError, UnusablePatternError) as error:
+        anchors_of(make_rule({**trigger.cells(), "rule": "?"}), commands.programs())
+    except RecallError as error:
         return str(error)
     return ""
 
@@ -70,7 +70,7 @@ def _is_fit(pick: Pick) -> bool:
         return False
     if fault_of(trigger) or REDACTED.strip("[]") in trigger.pattern + trigger.unless:
         return False
-    return not why_too_broad(make_rule({**trigger._asdict(), "rule": "?"}))
+    return not why_too_broad(make_rule({**trigger.cells(), "rule": "?"}))
 
 
 def _rate(trigger: Trigger, role: Role, sample: Sample) -> float:

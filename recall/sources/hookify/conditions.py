@@ -3,14 +3,14 @@
 from itertools import permutations
 from typing import NamedTuple
 
-from recall.hosts.base import BASH, EDIT, READ, WRITE
-from recall.matching.regex_syntax import required_literals
-from recall.matching.regexes import Regex, RegexError
-from recall.problems import RecallError
+from recall.engine.regex_syntax import required_literals
+from recall.engine.regexes import Regex
+from recall.model.tools import BASH, EDIT, READ, WRITE
+from recall.problems import PatternError, RecallError
 from recall.sources.hookify.globs import as_globs
 from recall.sources.hookify.regexes import as_texts, escaped, for_re2
 from recall.sources.rules import MAX_TRIGGER_LENGTH
-from recall.text import fold
+from recall.text.words import fold
 
 _WRITERS = (EDIT, "MultiEdit", WRITE)
 _TOOLS = {"command": (BASH,), "content": _WRITERS, "path": _WRITERS, "read": (READ,)}
@@ -124,7 +124,7 @@ def _negated(operator: str, pattern: str) -> str:
 def _found_by_all(patterns: list[str], names: set[str]) -> list[str]:
     try:
         regexes = [Regex(pattern) for pattern in patterns]
-    except RegexError as error:
+    except PatternError as error:
         raise RecallError(str(error)) from error
     return [name for name in sorted(names) if all(regex.finds(name) for regex in regexes)]
 

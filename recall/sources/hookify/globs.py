@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from recall.matching.regex_syntax import Node, parse, spellings
+from recall.engine.regex_syntax import Node, parse, spellings
 from recall.problems import RecallError
 
 # Marks for `.*`, `^` and `$`, whose spelling depends on their neighbours.

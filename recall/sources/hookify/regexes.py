@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import accumulate
 
-from recall.matching.regex_syntax import Node, parse, spellings
+from recall.engine.regex_syntax import Node, parse, spellings
 from recall.problems import RecallError
 
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\((?:\?(?:<?[=!]|\w*:|P<\w+>|\w+\)))?|.", re.DOTALL)

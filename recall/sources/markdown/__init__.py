@@ -1,6 +1,4 @@
 """Lessons that people already keep in Markdown, and the rules derived from them. docs/sources.md is the manual.
 
-    discovery -> outline -> logs, memories or statements -> spans, and then the package `derive`
-
-Nothing is imported here, so that a build with unchanged files loads `catalogue` and no parser.
+discovery -> outline -> logs, memories or statements -> spans, and then the package `derive`
 """

@@ -6,12 +6,12 @@ import os
 from recall import environment
 from recall.hosts.claude_code import files
 from recall.problems import RecallError
-from recall.project import stays_inside
 from recall.project.files import MEGABYTE, read_text
-from recall.sources.markdown.folders import Watch
+from recall.project.layout import stays_inside
+from recall.sources.markdown.folders import WatchedPaths
 
 
-def auto_memory_folder(checkout: str, watch: Watch) -> tuple[str, str]:
+def auto_memory_folder(checkout: str, watch: WatchedPaths) -> tuple[str, str]:
     """The folder, and the boundary of its links. A project's settings may move it only within the project."""
     project_settings, user_settings = files.memory_settings(checkout)
     for settings in project_settings:
@@ -28,7 +28,7 @@ def auto_memory_folder(checkout: str, watch: Watch) -> tuple[str, str]:
     return os.path.join(projects, name, files.MEMORY_FOLDER), ""
 
 
-def _moved_to(settings: str, boundary: str, watch: Watch) -> str:
+def _moved_to(settings: str, boundary: str, watch: WatchedPaths) -> str:
     watch.add(settings)
     try:
         moved = json.loads(read_text(settings, MEGABYTE, boundary).text)[files.MEMORY_SETTING]

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from recall import environment
+from recall.engine.globs import expand_braces, path_matches
 from recall.hosts import instructions
-from recall.matching.globs import GlobError, expand_braces, path_matches
-from recall.problems import Problem
-from recall.project import Project
+from recall.problems import PatternError, Problem
 from recall.project.config import Config
+from recall.project.layout import Project
 from recall.sources.markdown.auto_memory import auto_memory_folder
-from recall.sources.markdown.folders import Watch, files_below, is_a_project
+from recall.sources.markdown.folders import WatchedPaths, files_below, is_a_project
 from recall.sources.markdown.loading import Loaded, folder_scope, load
 
 Kind = Literal["log", "memory", "instructions"]
@@ -62,7 +62,7 @@ class SourceFile(NamedTuple):
 class Discovery:
     def __init__(self, project: Project, config: Config) -> None:
         self.problems: list[Problem] = []
-        self._project, self._config, self._watch = project, config, Watch()
+        self._project, self._config, self._watch = project, config, WatchedPaths()
         self.watched = self._watch.states
         self._globs: dict[Kind, list[str]] = {
             "log": self._expanded(config.logs),
@@ -155,9 +155,9 @@ class Discovery:
         for glob in globs:
             try:
                 if must_stay_inside and (glob.startswith(("/", "~")) or ".." in glob.split("/")):
-                    raise GlobError("it must be a path from the project's root, and stay inside it")
+                    raise PatternError("it must be a path from the project's root, and stay inside it")
                 expanded += expand_braces(glob.removeprefix("./"))
-            except GlobError as error:
+            except PatternError as error:
                 self.problems.append(Problem("config.yaml", 0, f"the glob {glob[:80]!r} is ignored: {error}"))
         return expanded
 

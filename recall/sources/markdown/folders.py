@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from recall import environment
+from recall.engine.globs import name_matches
 from recall.hosts.instructions import HIDDEN_FOLDERS
-from recall.matching import index_file
-from recall.matching.globs import name_matches
-from recall.project import stays_inside
+from recall.project.layout import stays_inside
+from recall.project.stamps import stamp_of
 from recall.sources.distinctive import word_set
 
 _MAX_ENTRIES = 2000
@@ -59,13 +59,13 @@ def _is_its_own(name: str) -> bool:
 _FOLDERS_PER_GLOB = 200
 
 
-class Watch:
+class WatchedPaths:
     def __init__(self) -> None:
         self.states: dict[str, str] = {}
-        """What `index_file.describe` said of each path before it was read."""
+        """What `stamp_of` said of each path before it was read."""
 
     def add(self, path: str) -> None:
-        self.states.setdefault(path, index_file.describe(path))
+        self.states.setdefault(path, stamp_of(path))
 
     def entries(self, folder: str, boundary: str) -> list[os.DirEntry[str]]:
         self.add(folder := os.path.normpath(folder))

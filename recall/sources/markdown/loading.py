@@ -5,11 +5,11 @@ import re
 from typing import NamedTuple
 
 from recall import environment
+from recall.engine.globs import split_list
 from recall.hosts.instructions import stated_globs
-from recall.matching.globs import split_list
 from recall.problems import RecallError
-from recall.project import stays_inside
 from recall.project.files import MEGABYTE, read_text, without_paste_marks
+from recall.project.layout import stays_inside
 from recall.sources.front_matter import split_front_matter
 
 _MAX_IMPORTS, _MAX_BYTES = 100, 2 * MEGABYTE

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from recall.matching.globs import split_list
-from recall.matching.match import TRIGGERS
-from recall.matching.trigger import Trigger
+from recall.engine.globs import split_list
+from recall.engine.triggers.table import TRIGGERS
+from recall.model.trigger import Trigger
 from recall.sources.markdown.entry import Entry
 from recall.sources.markdown.fillers import is_filler, is_index_line, points_to_a_note
 from recall.sources.markdown.logs import log_entries

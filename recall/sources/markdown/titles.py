@@ -6,7 +6,7 @@ from functools import lru_cache
 from recall.sources.distinctive import word_set
 from recall.sources.markdown.labels import field_named
 from recall.sources.markdown.vocabulary import normalised, pattern, phrases
-from recall.text import is_unspaced
+from recall.text.words import is_unspaced
 
 DATE = re.compile(r"(\d{4})[-/.年]\s?(\d\d?)[-/.月]\s?(\d\d?)日?")
 TIME = re.compile(r"\W*(\d\d?):(\d\d)(?::\d\d)?\s*(?:([ap])\.?m\b\.?)?(?:\s*(?:UTC|GMT|Z)\b)?[\s\])*—–:|·-]*", re.I)

@@ -3,16 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 
-from recall.matching.rule import COLUMNS, PROJECT_HOME, USER_HOME
+from recall.model.rule import COLUMNS, PROJECT_HOME, USER_HOME
 from recall.problems import Problem, RecallError
-from recall.project import HOME_NAME, Home, Project, is_link_out, is_user_home
 from recall.project.config import Config
 from recall.project.files import MEGABYTE, one_line, read_text, shown_path
-from recall.project.state import digest
+from recall.project.layout import HOME_NAME, Home, Project, is_link_out, is_user_home
 from recall.sources.rules import PlacedRule, make_rule
 from recall.sources.tsv.cells import SPREADSHEET_ERROR, Row, delimiter_of, split_rows
+from recall.text.digest import digest
 
 MAX_BYTES = 16 * MEGABYTE
 REQUIRED = COLUMNS[:4]
@@ -34,7 +35,8 @@ def read_homes(project: Project) -> Iterator[tuple[Home, str, PlacedRule | Probl
             for found in read_file(path, home, project):
                 if isinstance(found, PlacedRule):
                     while found.rule.id in taken:
-                        found.rule.id += "-" + digest(found.rule.home, found.rule.lesson)[:4]
+                        id = f"{found.rule.id}-{digest(found.rule.home, found.rule.lesson)[:4]}"
+                        found = found._replace(rule=replace(found.rule, id=id))
                     taken.add(found.rule.id)
                 yield home, path, found
 

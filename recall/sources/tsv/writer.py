@@ -3,16 +3,17 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, count
 
-from recall.matching.rule import COLUMNS, NOTE, Rule
+from recall.model.rule import COLUMNS, Mode, Rule
 from recall.problems import RecallError
-from recall.project import CURATED_INDEX, HOME_NAME, Home, Project, is_user_home, stays_inside
 from recall.project.files import TextFile, check_write, read_text, write_atomically
-from recall.project.state import digest
+from recall.project.layout import CURATED_INDEX, HOME_NAME, Home, Project, is_user_home, stays_inside
 from recall.sources.rules import PlacedRule, make_rule
 from recall.sources.tsv import reader
 from recall.sources.tsv.cells import Row, delimiter_of, join_cells, split_rows
+from recall.text.digest import digest
 
 HEADER = "\t".join(COLUMNS) + "\n"
 
@@ -43,29 +44,25 @@ def curated_index(home: Home) -> str:
     return os.path.join(home.index_folder, CURATED_INDEX)
 
 
-def append_rule(home: Home, rule: Rule) -> str:
-    """Add the rule to the home's curated index, under an id of its own, and return that file's path."""
-    append_rules(home, [rule])
-    return curated_index(home)
-
-
-def append_rules(home: Home, rules: Sequence[Rule], other_ids: Iterable[str] = ()) -> None:
-    """All of them, in one write, or none."""
+def append_rules(home: Home, rules: Sequence[Rule], other_ids: Iterable[str] = ()) -> list[Rule]:
+    """All of them, in one write, or none. Returns them as written, each with an id of its own."""
+    added = []
     with _editing(home, curated_index(home)) as sheet:
         taken = {*other_ids, *(placed.rule.id for placed in sheet.rules)}
         for rule in rules:
-            sheet.refuse_twin(rule)
+            sheet.refuse_duplicate(rule)
             # A second lesson for one trigger would derive the same id as the first.
             ids = chain([rule.id], (f"{rule.id}-{number}" for number in count(2)))
-            rule.id = next(id for id in ids if id not in taken)
-            taken.add(rule.id)
-        sheet.append(rules)
+            added.append(replace(rule, id=next(id for id in ids if id not in taken)))
+            taken.add(added[-1].id)
+        sheet.append(added)
+    return added
 
 
 def replace_row(home: Home, path: str, old: PlacedRule, new: Rule) -> None:
     with _editing(home, path) as sheet:
         row = sheet.row_of(old)
-        sheet.refuse_twin(new, besides=row.line)
+        sheet.refuse_duplicate(new, besides=row.line)
         sheet.replace(row, old.rule, new)
 
 
@@ -84,19 +81,19 @@ class _Sheet:
 
     def row_of(self, wanted: PlacedRule) -> Row:
         """Found by its cells, as rows above it may have come or gone."""
-        lines = [placed.line for placed in self.rules if placed.rule.is_twin_of(wanted.rule)]
+        lines = [placed.line for placed in self.rules if placed.rule.is_duplicate_of(wanted.rule)]
         if not lines:
             raise ChangedMeanwhileError(f"{wanted.rule.id} has just been changed in {wanted.file}; try again")
         line = wanted.line if wanted.line in lines else lines[0]
         return next(row for row in self._rows if row.line == line)
 
-    def refuse_twin(self, rule: Rule, besides: int = 0) -> None:
+    def refuse_duplicate(self, rule: Rule, besides: int = 0) -> None:
         for other, file, line in self.rules:
-            if line != besides and other.is_twin_of(rule):
+            if line != besides and other.is_duplicate_of(rule):
                 raise RecallError(f"this rule is already in {file}:{line}, as {other.id}; nothing was changed")
 
     def append(self, rules: Sequence[Rule]) -> None:
-        filled = (name for rule in rules for name, cell in rule.cells().items() if cell not in ("", NOTE))
+        filled = (name for rule in rules for name, cell in rule.cells().items() if cell not in ("", Mode.NOTE))
         columns = self._columns_above(len(self.lines) + 1, filled)
         self.lines += [self._line(rule.cells(), columns) for rule in rules]
 

@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterator
 from itertools import count, takewhile
 from typing import Any
 
-from recall.matching.trigger import Trigger
-from recall.memory import Card, Memory, browse, changes, erasing, pins
+from recall.memory import browse, changes, erasing, pins
+from recall.memory.card import Card
 from recall.memory.categories import categories
 from recall.memory.conflicts import conflicts
+from recall.memory.handle import Memory
+from recall.model.rule import Rule
+from recall.model.trigger import TRIGGER_COLUMNS
 from recall.problems import RecallError
 from recall.ui.pages.triggers import flaws, with_fitting_on
 from recall.ui.rendering import counted
@@ -56,7 +59,7 @@ def edit(visit: Visit) -> Done:
         card = changes.edit(memory, card.id, fields | {"triggers": list(_triggers(visit, card))})
         cautions = _rivals(memory, card)
     for number, trigger in enumerate(card.triggers):
-        for text, remedy in flaws(visit.project, trigger.as_rule()):
+        for text, remedy in flaws(visit.project, Rule.around(trigger)):
             cells = {f"{name}{number}": cell for name, cell in remedy.fields.items() if name != "id"} if remedy else {}
             cautions.append(Caution(text, remedy and Remedy(remedy.label, "", cells)))
     return Done("Saved.", cautions=cautions)
@@ -99,8 +102,8 @@ def delete(visit: Visit) -> Done:
 def _triggers(visit: Visit, card: Card) -> Iterator[dict[str, str]]:
     """A cell that the form lacks stays as it is."""
     for number in takewhile(lambda number: f"pattern{number}" in visit.fields, count()):
-        stored = card.triggers[number]._asdict() if number < len(card.triggers) else {}
-        given = {name: visit[f"{name}{number}"] for name in Trigger._fields if f"{name}{number}" in visit.fields}
+        stored = card.triggers[number].cells() if number < len(card.triggers) else {}
+        given = {name: visit[f"{name}{number}"] for name in TRIGGER_COLUMNS if f"{name}{number}" in visit.fields}
         if given["pattern"]:
             yield with_fitting_on(visit.project, stored | given)
 

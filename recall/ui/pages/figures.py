@@ -1,9 +1,9 @@
 from contextlib import suppress
 
-from recall.measuring.outcomes import settle
+from recall.measuring.outcomes.settling import settle
 from recall.measuring.stats import Stats, read_stats
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 
 _SECONDS_TO_CATCH_UP = 0.1
 

@@ -1,11 +1,12 @@
 import os
 
-from recall.memory import knowledge
-from recall.memory.knowledge.documents import whole_path
+from recall.memory.knowledge import ingesting
+from recall.memory.knowledge.documents import list_documents, remove_documents, search_knowledge, whole_path
+from recall.memory.knowledge.ingesting import Ingested
 from recall.memory.knowledge.walking import is_ignored
 from recall.memory.retrieval.model_status import model_status
 from recall.problems import RecallError
-from recall.project import stays_inside
+from recall.project.layout import stays_inside
 from recall.ui.rendering import counted
 from recall.ui.visit import Caution, Done, Page, RefusalError, Visit
 
@@ -14,8 +15,8 @@ _NAMED = 3
 
 def documents(visit: Visit) -> Page:
     with visit.memory() as memory:
-        hits = knowledge.search_knowledge(memory, visit["q"], 20).hits if visit["q"] else []
-        listed, status = knowledge.list_documents(memory), model_status(memory)
+        hits = search_knowledge(memory, visit["q"], 20).hits if visit["q"] else []
+        listed, status = list_documents(memory), model_status(memory)
     shown = visit.paged(listed)
     gone = {it.path for it in shown.items if it.stale and not os.path.exists(os.path.join(visit.project.root, it.path))}
     return Page("knowledge.html", {"documents": shown, "hits": hits, "gone": gone, "status": status})
@@ -32,28 +33,28 @@ def ingest(visit: Visit) -> Done:
     root = visit.project.root
     with visit.memory() as memory:
         path = whole_path(memory, visit["path"])
-        is_known = any(document.path == visit["path"] for document in knowledge.list_documents(memory))
+        is_known = any(document.path == visit["path"] for document in list_documents(memory))
         is_ignored_here = stays_inside(path, root) and os.path.exists(path) and is_ignored(os.path.realpath(path), root)
         if is_ignored_here and not (is_known or visit["ignored"]):
             raise RefusalError("git ignores that path, so nothing was read", "Ingest it anyway", ignored="yes")
-        report = knowledge.ingest(memory, visit["path"], inside="" if is_known or is_ignored_here else root)
+        report = ingesting.ingest(memory, visit["path"], inside="" if is_known or is_ignored_here else root)
     return Done(_summary(report), cautions=_details(report))
 
 
 def remove(visit: Visit) -> Done:
     with visit.memory() as memory:
-        forgotten = knowledge.remove_documents(memory, visit["path"])
+        forgotten = remove_documents(memory, visit["path"])
     return Done(f"Forgot {counted(len(forgotten), 'file')}: {_some(forgotten)}. Nothing on disk was changed.")
 
 
-def _summary(report: knowledge.Ingested) -> str:
+def _summary(report: Ingested) -> str:
     groups = {"added": report.added, "updated": report.updated, "unchanged": report.unchanged}
     groups |= {"forgotten": report.removed, "skipped": [problem.file for problem in report.skipped]}
     parts = [f"{counted(len(files), 'file')} {what}" for what, files in groups.items() if files]
     return f"{', '.join(parts)}." if parts else "There is no file there to ingest."
 
 
-def _details(report: knowledge.Ingested) -> list[Caution]:
+def _details(report: Ingested) -> list[Caution]:
     groups = {"Forgotten, as it is gone or no longer read": report.removed}
     for problem in report.skipped:
         groups.setdefault(f"Skipped, as {problem.reason}", []).append(problem.file)

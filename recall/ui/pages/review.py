@@ -1,8 +1,9 @@
 from recall import learning
 from recall.learning.proposal import REJECTED
-from recall.learning.review import accept_in_full
-from recall.matching.rule import NOTE
+from recall.learning.review import EDITABLE, accept_in_full
+from recall.learning.review import reopen as reopen_proposal
 from recall.memory import changes, conflicts
+from recall.model.rule import Mode
 from recall.problems import RecallError
 from recall.text.similarity import differences
 from recall.ui.pages.triggers import cautions_for, with_fitting_on
@@ -15,7 +16,7 @@ def waiting(visit: Visit) -> Page:
         pairs, is_team = conflicts.conflicts(memory), bool(memory.location.url)
     values: dict[str, object] = {"proposals": learning.list_proposals(visit.project), "conflicts": visit.paged(pairs)}
     values |= {
-        "editable": learning.EDITABLE,
+        "editable": EDITABLE,
         "is_team": is_team,
         "rejected": learning.list_proposals(visit.project, REJECTED),
     }
@@ -29,9 +30,9 @@ def learn(visit: Visit) -> Done:
 
 def accept(visit: Visit) -> Done:
     project = visit.project
-    edits = with_fitting_on(project, visit.given(*learning.EDITABLE))
+    edits = with_fitting_on(project, visit.given(*EDITABLE))
     if edits.get("pattern") == "":
-        limits = [cell for name, cell in edits.items() if cell not in ("", NOTE) and name not in ("rule", "on")]
+        limits = [cell for name, cell in edits.items() if cell not in ("", Mode.NOTE) and name not in ("rule", "on")]
         if limits or learning.get_proposal(project, visit["id"]).pattern:
             raise RecallError("the pattern is empty, so nothing was accepted; say what to look for")
         edits = visit.given("rule")
@@ -49,7 +50,7 @@ def reject(visit: Visit) -> Done:
 
 
 def reopen(visit: Visit) -> Done:
-    learning.reopen(visit.project, visit["id"])
+    reopen_proposal(visit.project, visit["id"])
     return Done("It is waiting for review again.")
 
 

@@ -1,12 +1,13 @@
 """The form for one rule, with its trial and its backtest."""
 
 from recall.build import build
-from recall.hosts.transcripts import Reader, find_transcripts
-from recall.matching.compiler import anchors_of, compile_index
-from recall.matching.index import Index
-from recall.matching.rule import COLUMNS, NOTE, Rule, card_source
-from recall.matching.trigger import Trigger
+from recall.engine.index import RuleIndex
+from recall.engine.triggers.table import place_of
+from recall.hosts.transcripts.finding import find_transcripts
+from recall.hosts.transcripts.reader import Reader
 from recall.measuring.backtest import backtest
+from recall.model.rule import COLUMNS, Mode, Rule, card_source
+from recall.model.trigger import TRIGGER_COLUMNS
 from recall.problems import RecallError
 from recall.project.config import load_config
 from recall.rules import editing
@@ -14,8 +15,8 @@ from recall.rules.adopted import read_sources, source_cell
 from recall.rules.fixtures import MAX_STEPS, parse_step
 from recall.rules.promotion import promote
 from recall.rules.steps import KINDS, Step, play
-from recall.sources import PlacedRule
 from recall.sources.gate import usable_rule
+from recall.sources.rules import PlacedRule
 from recall.sources.tsv.writer import ChangedMeanwhileError, version_of
 from recall.ui.pages.triggers import cautions_for, flaws, with_fitting_on
 from recall.ui.visit import Done, Page, RefusalError, Visit, changed_meanwhile
@@ -64,8 +65,8 @@ def _save(visit: Visit, cells: dict[str, str]) -> PlacedRule:
     if visit["derived"]:
         if cells.get("pattern") == "":
             raise RecallError("the pattern is empty; say what to look for, or mute the rule")
-        trigger = {name: cells.get(name, "") for name in Trigger._fields}
-        return promote(project, id, **trigger, mode=visit["mode"] or NOTE, wording=visit["rule"], user=False)[0]
+        trigger = {name: cells.get(name, "") for name in TRIGGER_COLUMNS}
+        return promote(project, id, **trigger, mode=visit["mode"] or Mode.NOTE, wording=visit["rule"], user=False)[0]
     try:
         return editing.edit_rule(project, id, cells, version=visit["version"])
     except ChangedMeanwhileError as error:
@@ -101,9 +102,11 @@ def try_it(visit: Visit) -> Page:
         steps.append(Step(kind, visit["text"], visit["file"] or "untitled"))
         if visit["branch"]:
             steps[0] = steps[0]._replace(branch=visit["branch"])
-        anchored = [(rule, anchors_of(rule, editing.programs_of(project)))]
-        played = play(project, Index(compile_index(anchored, wrappers=load_config(project)[0].wrappers)), steps)
-    return Page("trial.html", {"rule": rule, "kind": kind, "played": played, "cautions": flaws(project, rule)})
+        played = play(project, RuleIndex.of([rule], load_config(project)[0].wrappers), steps)
+    return Page(
+        "trial.html",
+        {"rule": rule, "kind": kind, "played": played, "place_of": place_of, "cautions": flaws(project, rule)},
+    )
 
 
 def backtest_it(visit: Visit) -> Page:

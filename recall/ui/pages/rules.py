@@ -1,8 +1,8 @@
 from collections.abc import Callable
 
 from recall.build import build
-from recall.matching.rule import USER_HOME, card_source
 from recall.measuring.stats import RuleStats
+from recall.model.rule import USER_HOME, card_source
 from recall.rules import editing
 from recall.ui.pages.figures import latest_stats
 from recall.ui.visit import Done, Page, Visit

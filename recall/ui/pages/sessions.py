@@ -1,7 +1,7 @@
 from datetime import datetime
 
 from recall.measuring.stats import shown_in
-from recall.memory import Card
+from recall.memory.card import Card
 from recall.memory.store.selection import EVERYTHING
 from recall.ui.pages.figures import latest_stats
 from recall.ui.visit import Page, Visit

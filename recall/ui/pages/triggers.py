@@ -3,14 +3,14 @@
 import shlex
 from collections.abc import Mapping, Sequence
 
-from recall.matching.rule import Rule
-from recall.project import Project
+from recall.model.rule import Rule
 from recall.project.config import load_config
+from recall.project.layout import Project
 from recall.rules.editing import programs_of
 from recall.setup.doctor import reasons_off
 from recall.setup.wiring_checks import out_of_reach, wired_hosts
-from recall.sources import PlacedRule
 from recall.sources.flaws import edit_command, flaws_of
+from recall.sources.rules import PlacedRule
 from recall.sources.trigger_guess import fitting_on
 from recall.ui.rendering import address, label_of
 from recall.ui.visit import Caution, Remedy
@@ -27,7 +27,7 @@ def with_fitting_on(project: Project, cells: Mapping[str, str]) -> dict[str, str
 def flaws(project: Project, rule: Rule) -> list[Caution]:
     """Where lint would print a `recall edit`, the remedy holds the cells that it sets."""
     cautions = []
-    for flaw in flaws_of(rule, list(load_config(project)[0].wrappers)):
+    for flaw in flaws_of(rule, load_config(project)[0].wrappers):
         if flaw.fix.startswith(edit_command(rule)):
             words = shlex.split(flaw.fix)[3:]
             cells = {flag[2:].replace("-", "_"): cell for flag, cell in zip(words[::2], words[1::2], strict=False)}

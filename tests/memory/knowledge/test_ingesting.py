@@ -2,7 +2,9 @@ import os
 
 import pytest
 
-from recall.memory.knowledge import Document, ingest, ingesting, list_documents, remove_documents, search_knowledge
+from recall.memory.knowledge import ingesting
+from recall.memory.knowledge.documents import Document, list_documents, remove_documents, search_knowledge
+from recall.memory.knowledge.ingesting import ingest
 from recall.problems import RecallError
 from tests.memory.helpers import bytes_under, found, made_up_token, saved
 from tests.world import git, write

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 from recall.memory import open_memory
 from recall.memory.store.selection import EVERYTHING
-from recall.project import Project
+from recall.project.layout import Project
 from tests.world import note_in
 
 REMOTE = "https://example.com/team/shop.git"

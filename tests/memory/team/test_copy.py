@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from recall.hosts.launch import this_install
-from recall.memory import Card, changes, team_upkeep
-from recall.memory.card import now
+from recall.memory import changes, team_upkeep
+from recall.memory.card import Card, now
 from recall.memory.location import Location
 from recall.memory.team import local_copy, refresh
-from recall.project import Project
+from recall.project.layout import Project
 from tests.memory.helpers import bytes_under, saved
 from tests.memory.team.helpers import INSTALL, contents, install_note, memory_of, refreshed, wait_for
 from tests.postgres_server import PASSWORD, sql

@@ -2,7 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from recall.memory import Card, changes, save, search, tiers
+from recall.memory import changes, save, search, tiers
+from recall.memory.card import Card
 from recall.memory.conflicts import conflicts
 from recall.memory.location import Location
 from recall.memory.store.base import StoreError

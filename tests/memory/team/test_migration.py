@@ -1,6 +1,7 @@
 import pytest
 
-from recall.memory import categories, changes, open_records, search
+from recall.memory import categories, changes, search
+from recall.memory.record_store import open_records
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.transfer.migration import migrate
 from tests.memory.helpers import saved

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from bench.labelled import notes, questions
-from recall.memory import Card, search
+from recall.memory import search
+from recall.memory.card import Card
 from recall.memory.retrieval.query import search_terms
 from recall.memory.store.base import StoreError
 from recall.memory.store.postgres_url import without_password

@@ -6,8 +6,9 @@ import pytest
 
 from recall.memory import open_memory
 from recall.memory.store.selection import EVERYTHING
-from recall.memory.transfer import import_sources, sources_at
-from recall.project import Project
+from recall.memory.transfer.importing import import_sources
+from recall.memory.transfer.sources import sources_at
+from recall.project.layout import Project
 from tests.world import write
 
 

@@ -7,9 +7,9 @@ import pytest
 
 from recall.memory import changes, open_memory
 from recall.memory.store.sqlite import SqliteStore
-from recall.memory.transfer import back_up, restore
+from recall.memory.transfer.backups import back_up, restore
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from tests.memory.helpers import found, saved
 from tests.memory.transfer import layouts
 from tests.memory.transfer.helpers import by_content

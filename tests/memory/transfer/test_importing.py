@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recall.memory import categories, changes
-from recall.memory.card import FIELD_NAMES, Trigger
+from recall.memory.card import FIELD_NAMES
 from recall.memory.transfer import importing, json_lines
+from recall.model.trigger import Trigger
 from recall.problems import RecallError
 from tests.memory.helpers import bytes_under, found, made_up_token
 from tests.memory.transfer.helpers import by_content, import_lines, imported, lines_of

@@ -3,11 +3,13 @@ import stat
 
 import pytest
 
-from recall.memory import categories, changes, open_records, save_finding, tiers
-from recall.memory.knowledge import ingest
-from recall.memory.transfer import export_lines, export_to
+from recall.memory import categories, changes, tiers
+from recall.memory.findings import save_finding
+from recall.memory.knowledge.ingesting import ingest
+from recall.memory.record_store import open_records
+from recall.memory.transfer.exporting import export_lines, export_to
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from tests.memory.helpers import found, saved
 from tests.memory.transfer.helpers import by_content, fresh_home, import_lines
 from tests.world import write

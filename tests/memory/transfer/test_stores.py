@@ -3,10 +3,12 @@ from contextlib import closing
 
 import pytest
 
-from recall.memory.knowledge import ingest, remove_documents, search_knowledge
-from recall.memory.transfer import export_lines, found_stores, sources_at
+from recall.memory.knowledge.documents import remove_documents, search_knowledge
+from recall.memory.knowledge.ingesting import ingest
+from recall.memory.transfer.exporting import export_lines
+from recall.memory.transfer.sources import found_stores, sources_at
 from recall.problems import RecallError
-from recall.project import Project
+from recall.project.layout import Project
 from tests.memory.helpers import bytes_under, made_up_token
 from tests.memory.transfer import layouts
 from tests.memory.transfer.helpers import by_content, fresh_home, import_lines, imported

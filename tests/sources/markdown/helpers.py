@@ -1,5 +1,5 @@
-from recall.project import Project
 from recall.project.config import load_config
+from recall.project.layout import Project
 from recall.sources.catalogue import Catalogue
 from tests.world import write
 

@@ -4,8 +4,7 @@ import sys
 import pytest
 
 from recall.build import build, save
-from recall.problems import OutOfTimeError
-from recall.project import Project
+from recall.project.layout import Project
 from tests.sources.markdown.helpers import catalogue, lessons_in
 from tests.world import note_in, row, snapshot, write
 
@@ -42,7 +41,7 @@ def test_unchanged_files_are_not_parsed_again(world):
     assert not world.user_home.exists()
     saved(world)
     assert world.run(builds).stdout.split() == [b"1", b"False"]
-    assert catalogue(world).kept() == []
+    assert catalogue(world).cache_files() == []
     assert lessons_in(world, LOG.replace("reap_idle", "reap_most"))[0].triggers[0].pattern == "reap_most"
 
 
@@ -60,12 +59,6 @@ def test_a_damaged_cache_is_ignored(world, damage):
     expected = lessons_in(world, LOG)
     saved(world).write_bytes(damage)
     assert catalogue(world).lessons == expected
-
-
-def test_a_build_that_has_no_time_for_a_file_gives_up(world):
-    write(world.project / "LESSONS.md", LOG)
-    with pytest.raises(OutOfTimeError):
-        catalogue(world, cpu_seconds=-1)
 
 
 def test_a_file_past_the_limit_is_named_and_the_others_load(world):

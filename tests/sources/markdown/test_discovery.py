@@ -3,11 +3,11 @@ import os
 
 import pytest
 
+from recall.engine.globs import list_matches
 from recall.hosts.claude_code import files
-from recall.matching.globs import list_matches
-from recall.matching.index_file import describe
-from recall.project import Project
 from recall.project.config import load_config
+from recall.project.layout import Project
+from recall.project.stamps import stamp_of
 from recall.sources.markdown.discovery import Discovery
 from tests.sources.markdown.helpers import catalogue, lessons_in, triggers_in
 from tests.world import git, write
@@ -153,9 +153,9 @@ def test_a_new_or_changed_source_changes_something_watched(world, name):
     for path in world.project.rglob("*"):
         os.utime(path, (0, 0))
     watched = catalogue(world).watched
-    assert all(describe(path) == state for path, state in watched.items())
+    assert all(stamp_of(path) == state for path, state in watched.items())
     write(auto_memory(world) / "a.md" if name == "auto" else world.project / name, lesson("another_way"))
-    assert any(describe(path) != state for path, state in watched.items())
+    assert any(stamp_of(path) != state for path, state in watched.items())
 
 
 def scopes(world):
@@ -169,7 +169,7 @@ def test_ordinary_work_changes_nothing_that_is_watched(world):
     watched = catalogue(world).watched
     plant(world.project, "web/new.ts", ".github/b.yml")
     plant(world.home, ".claude/history.jsonl", ".codex/history.jsonl")
-    assert all(describe(path) == state for path, state in watched.items())
+    assert all(stamp_of(path) == state for path, state in watched.items())
 
 
 def test_a_file_in_a_subfolder_is_about_that_folder(world):

@@ -1,0 +1,172 @@
+"""An event as triggers see it: its parts, and its shell command, which is parsed only when a rule asks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from recall.engine.patches import changes_in_patch
+from recall.engine.shell.files import MAX_FILES, files_read, files_written, may_read, may_write
+from recall.engine.shell.flow import ShellStep, steps_of
+from recall.engine.shell.programs import Programs
+from recall.engine.shell.script import Script
+from recall.model.change import FileChange
+from recall.model.event import STOPS, Event, EventKind
+from recall.model.match import Part
+from recall.model.tools import (
+    EDIT,
+    INTENT_FIELDS,
+    MCP_PREFIX,
+    OWN_TOOL_PREFIXES,
+    POWERSHELL,
+    READING_TOOLS,
+    SHELL_TOOLS,
+    SKILL,
+    WRITE,
+    WRITING_TOOLS,
+)
+from recall.project import paths
+from recall.project.layout import Project
+from recall.text.json_data import strings_in, text_of
+from recall.text.words import fold
+
+_MOST_MENTIONS = 50
+
+
+class Action:
+    """It lives for one event, and remembers what is costly to work out."""
+
+    def __init__(
+        self,
+        parts: Sequence[Part],
+        programs: Programs,
+        project: Project | None = None,
+        cwd: str = "",
+        *,
+        is_powershell: bool = False,
+    ) -> None:
+        self.parts = parts
+        """The event itself comes first. Then come the files of a patch, or those that a prompt names."""
+        self.own = parts[0]
+        self.programs, self.cwd = programs, cwd
+        self.regex_deadline = 0.0
+        """The processor time after which no more regexes are tried on this action."""
+        self._project, self._is_powershell = project, is_powershell
+        self._folded: dict[str, str] = {}
+        self._script: Script | None = None
+        self._steps: list[ShellStep] | None = None
+        self._shell_files: dict[bool, list[Part]] = {}
+
+    def folded(self, text: str) -> str:
+        if text not in self._folded:
+            self._folded[text] = fold(text)
+        return self._folded[text]
+
+    @property
+    def script(self) -> Script:
+        if self._script is None:
+            self._script = Script(self.own.command, self.programs, self._is_powershell)
+        return self._script
+
+    @property
+    def steps(self) -> list[ShellStep]:
+        if self._steps is None:
+            self._steps = steps_of(self.script, self.cwd or (self._project.root if self._project else "/"))
+        return self._steps
+
+    def shell_may(self, write: bool) -> bool:
+        """A quick look, without parsing, at whether the command could write or else read a file."""
+        return bool(self.own.tool and self.own.command) and (may_write if write else may_read)(self.own.command)
+
+    def shell_files(self, write: bool) -> list[Part]:
+        """The files that the command writes, or else those that it reads."""
+        if write not in self._shell_files:
+            self._shell_files[write] = self._find_shell_files(write) if self.shell_may(write) else []
+        return self._shell_files[write]
+
+    def _find_shell_files(self, write: bool) -> list[Part]:
+        parts: list[Part] = []
+        for step in self.steps:
+            changes = files_written(step) if write else list(map(FileChange, files_read(step)))
+            for change in changes[: MAX_FILES - len(parts)]:
+                place = (self._project, self.cwd, change.path, [change] if write else None)
+                if part := _file_part(*place, is_new=change.is_new, position=step.number):
+                    is_again = any(earlier.path == part.path for earlier in parts)
+                    parts.append(replace(part, is_new=False) if is_again else part)
+        return parts
+
+
+def action_of(event: Event, project: Project, programs: Programs) -> Action:
+    """What rules are matched against: for the end of a call, its result."""
+    if event.kind == EventKind.BEFORE_CALL:
+        return intent_of(event, project, programs)
+    if event.kind == EventKind.PROMPT:
+        named = (_file_part(project, event.cwd, path) for path in _mentioned_paths(event.text))
+        parts = [Part(prompt=event.text), *filter(None, named)]
+    elif event.kind in STOPS:
+        parts = [Part(reply=event.text)]
+    else:
+        parts = [_result(event, project)]
+    return Action(parts, programs, project, event.cwd, is_powershell=event.tool == POWERSHELL)
+
+
+def intent_of(event: Event, project: Project, programs: Programs) -> Action:
+    """What a call sets out to do."""
+    tool, cwd = event.tool, event.cwd
+    if tool in SHELL_TOOLS:
+        parts = [Part(tool, (event.command,), event.command)]
+    elif tool == EDIT and "patch" in event.input:
+        patched = (
+            _file_part(project, cwd, change.path, [change], tool=WRITE if change.is_new else EDIT, is_new=change.is_new)
+            for change in changes_in_patch(text_of(event.input, "patch"))
+        )
+        parts = [Part(tool), *filter(None, patched)]
+    elif tool in WRITING_TOOLS or tool in READING_TOOLS:
+        changes = event.changes() if tool in WRITING_TOOLS else None
+        parts = [_file_part(project, cwd, event.file, changes, tool=tool) or Part()]
+    else:
+        parts = [Part(tool, tuple(_intent_texts(event)))]
+    return Action(parts, programs, project, cwd, is_powershell=tool == POWERSHELL)
+
+
+def _intent_texts(event: Event) -> list[str]:
+    if event.tool == SKILL:
+        return [f"{event.skill} {text_of(event.input, 'args')}", event.inline_commands]
+    if event.tool.startswith(MCP_PREFIX):
+        return [] if event.tool.startswith(OWN_TOOL_PREFIXES) else strings_in(event.input)
+    return [text_of(event.input, name) for name in INTENT_FIELDS.get(event.tool, ())]
+
+
+def _result(event: Event, project: Project) -> Part:
+    failed, file = event.kind == EventKind.FAILED_CALL, event.file
+    output = event.text if (failed or event.tool in SHELL_TOOLS) and not event.is_interrupted else ""
+    if not file:
+        return Part(command=event.command, output=output, failed=failed)
+    part = _file_part(project, event.cwd, file, [] if event.tool in WRITING_TOOLS else None)
+    return Part(file=part.file, path=part.path, output=output, failed=failed) if part else Part()
+
+
+def _file_part(
+    project: Project | None, cwd: str, path: str, changes: Sequence[FileChange] | None = None, **fields: Any
+) -> Part | None:
+    """A read of the file, or with `changes` a write. None for a write to a rule file, which fires nothing."""
+    file = absolute = ""
+    if path and project:
+        if changes is not None and paths.is_rule_file(project, path, cwd):
+            return None
+        file, absolute = paths.relative_path(project, path, cwd), paths.absolute_path(path, cwd or project.root)
+    if changes is None:
+        return Part(file=file, path=absolute, reads=True, **fields)
+    shown = "/" + file if file else path.replace("\\", "/")
+    spellings = [shown, shown.replace("/", "\\")] if "\\" in path else [shown]
+    texts = (*spellings, *(change.new for change in changes))
+    return Part(texts=texts, file=file, path=absolute, writes=True, changes=tuple(changes), **fields)
+
+
+def _mentioned_paths(text: str) -> list[str]:
+    """The files that `@src/a.py#L10` and `@"my notes.md"` put before the model."""
+    paths = []
+    for before, after in zip(text.split("@"), text.split("@")[1:], strict=False):
+        if after.strip() and not after[0].isspace() and (before[-1:].isspace() or before[-1:] in "([`"):
+            word = after[1:].partition('"')[0] if after[0] == '"' else after.split(maxsplit=1)[0]
+            paths.append(word.partition("#L")[0].rstrip(".,;:!?)]`"))
+    return [path for path in paths[:_MOST_MENTIONS] if path]

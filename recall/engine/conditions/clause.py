@@ -1,0 +1,50 @@
+"""A clause of a condition, and what a kind of clause must say about itself."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from recall.engine.conditions.context import MatchContext
+from recall.engine.history import History
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    word: str
+    choices: tuple[str, ...] = ()
+    name: str = ""
+    """Of the argument, for `arg`."""
+    times: int = 1
+    watch: str = ""
+    """What the history files an event under. Empty for a state."""
+    since: "Clause | None" = None
+    is_this_turn: bool = False
+    is_negated: bool = False
+    text: str = ""
+    """As it was written."""
+
+
+class ClauseAnswer(NamedTuple):
+    is_so: bool | None
+    """Of the clause without its `not`. None is unknown, which makes the clause false either way."""
+    words: str
+    """Why, for the model to read. They must be true."""
+
+
+class ClauseKind:
+    word = ""
+    takes = ""
+    """What must follow the word, as an error names it. With "", nothing has to."""
+    takes_nothing = False
+    takes_one_word = False
+    takes_free_text = False
+    takes_a_name = False
+    triggers: tuple[str, ...] = ()
+    """Those whose syntax its choices have."""
+    never_true_on: frozenset[str] = frozenset()
+    """The triggers with which it cannot hold, for lint."""
+
+    def read_as(self, choice: str) -> tuple[str, ...]:
+        return self.triggers
+
+    def answer(self, clause: Clause, context: MatchContext, history: History) -> ClauseAnswer:
+        raise NotImplementedError

@@ -1,0 +1,165 @@
+"""Finds the few rules that could match an event, however many there are.
+
+Each trigger is filed under a literal that every match of it must hold. An Aho-Corasick automaton finds those literals
+in one pass over the event's text, and only their rules are then tried.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
+
+import ahocorasick
+
+from recall.engine.action import Action
+from recall.engine.conditions.clause import Clause
+from recall.engine.conditions.parser import CLAUSES, Watch, every_clause, watches_of
+from recall.engine.globs import required_literals, split_list
+from recall.engine.regexes import Regex
+from recall.engine.shell.programs import Programs, programs_with
+from recall.engine.triggers.base import Anchor
+from recall.engine.triggers.calls import ARGUMENT, PROGRAM
+from recall.engine.triggers.table import TRIGGERS
+from recall.model.rule import Rule
+from recall.model.trigger import TriggerColumns
+from recall.problems import PatternError
+from recall.text.words import without_quoting
+
+
+class LiteralIndex:
+    """It knows triggers by their places in a list. Both of its arguments are plain JSON."""
+
+    def __init__(self, literals: dict[str, dict[str, list[int]]], arguments: list[list[list[str]]]) -> None:
+        self.literals = literals
+        """For each channel, the triggers that are filed under each literal."""
+        self.arguments = arguments
+        """For each command trigger, lists of words. A match holds all the words of one list."""
+        self._kinds = [TRIGGERS[channel] for channel in literals if channel in TRIGGERS]
+        self._automata: dict[str, Any] = {}
+
+    @classmethod
+    def of(cls, anchors_by_trigger: Sequence[list[Anchor]]) -> Self:
+        """Each goes under its rarest literal: a thousand rules about `git` must not all be tried on `git status`."""
+        uses = Counter(literal for anchor in chain.from_iterable(anchors_by_trigger) for literal in anchor.literals)
+        filed: dict[str, dict[str, list[int]]] = {}
+        for number, anchors in enumerate(anchors_by_trigger):
+            for channel, literals in anchors:
+                rarest = min(literals, key=lambda literal: (uses[literal], -len(literal)))
+                filed.setdefault(channel, {}).setdefault(rarest, []).append(number)
+        arguments = [[words for channel, words in anchors if channel == ARGUMENT] for anchors in anchors_by_trigger]
+        return cls(filed, arguments)
+
+    def candidates(self, action: Action) -> list[int]:
+        found: set[int] = set()
+        for part in action.parts:
+            for kind in self._kinds:
+                if any(texts := kind.texts(part)):
+                    found |= self._select(kind.name, "\n".join(map(action.folded, texts)))
+        if action.own.tool and action.own.command:
+            found |= self._candidates_for_the_shell(action)
+        return sorted(found)
+
+    def _candidates_for_the_shell(self, action: Action) -> set[int]:
+        """Parsing waits until the text holds a rule's program and its arguments, or a piece of a rule's path."""
+        command = action.folded(action.own.command)
+        text = without_quoting(command)
+        named = self._select(PROGRAM, text)
+        named = named and named & self._select(ARGUMENT, text)
+        found = {number for number in named if any(all(map(text.__contains__, it)) for it in self.arguments[number])}
+        for channel in ("path", "read"):
+            on_files = self._select(channel, f"{action.folded(action.cwd)}\n{text}")
+            if on_files and action.shell_may(write=channel == "path"):
+                found |= on_files
+        if "\\" in command and action.shell_may(write=True):
+            found |= self._select("any", command.replace("\\", ""))
+        return found
+
+    def _select(self, channel: str, folded_text: str) -> set[int]:
+        if not (filed := self.literals.get(channel)):
+            return set()
+        if channel not in self._automata:
+            self._automata[channel] = _automaton_of(filed)
+        automaton = self._automata[channel]
+        literals = {literal for _, literal in automaton.iter(folded_text)} if automaton else ()
+        return set(filed.get("", ())).union(*map(filed.__getitem__, literals))
+
+
+def _automaton_of(literals: Iterable[str]) -> Any:
+    automaton = ahocorasick.Automaton()
+    for literal in literals:
+        automaton.add_word(literal, literal)
+    automaton.make_automaton()
+    return automaton
+
+
+@dataclass(frozen=True)
+class RuleIndex:
+    rules: Sequence[Rule]
+    rule_literals: LiteralIndex
+    watches: Sequence[Watch]
+    """What the history must notice for the rules' conditions."""
+    watch_literals: LiteralIndex
+    wrappers: tuple[str, ...] = ()
+    may_pause: bool = True
+    unwired: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each host, the ids of the watches whose events its hooks do not see."""
+
+    @classmethod
+    def of(
+        cls, rules: Sequence[Rule], wrappers: tuple[str, ...] = (), anchors: Sequence[list[Anchor]] | None = None
+    ) -> Self:
+        """Raises PatternError. A caller that has the rules' `anchors` already may pass them."""
+        programs, watches = programs_with(wrappers), watches_of(rules)
+        rule_literals = LiteralIndex.of(anchors or [anchors_of(rule, programs) for rule in rules])
+        watch_literals = LiteralIndex.of([anchors_of(watch.trigger, programs) for watch in watches])
+        return cls(rules, rule_literals, watches, watch_literals, wrappers)
+
+    @cached_property
+    def programs(self) -> Programs:
+        return programs_with(self.wrappers)
+
+    @cached_property
+    def keeps_history(self) -> bool:
+        return any(rule.needs_history for rule in self.rules)
+
+    @cached_property
+    def watches_creation(self) -> bool:
+        return any(watch.kind.needs_the_start for watch in self.watches)
+
+    @cached_property
+    def _watch_ids(self) -> set[str]:
+        return {watch.id for watch in self.watches}
+
+    def watched_in(self, host: str) -> set[str]:
+        return self._watch_ids.difference(unwired) if (unwired := self.unwired.get(host)) else self._watch_ids
+
+    def rules_of(self, lessons: Sequence[str]) -> list[Rule]:
+        """A rule for each of these lessons that is still in the index."""
+        by_lesson = {rule.lesson: rule for rule in self.rules} if lessons else {}
+        return [by_lesson[lesson] for lesson in lessons if lesson in by_lesson]
+
+
+def anchors_of(trigger: TriggerColumns, programs: Programs) -> list[Anchor]:
+    """Raises PatternError for a trigger that cannot be used, so this is also how one is checked."""
+    for glob in split_list(trigger.paths) if trigger.paths else ():
+        required_literals(glob)
+    for clause in every_clause(trigger.only_if):
+        _check_choices(clause, programs)
+    kinds = [TRIGGERS[name] for name in trigger.triggers]
+    if not trigger.is_regex:
+        return [anchor for kind in kinds for anchor in kind.anchors(trigger.pattern, programs)]
+    anchors = [anchor for kind in kinds for anchor in kind.regex_anchors(trigger.pattern)]
+    Regex(trigger.pattern)
+    return anchors
+
+
+def _check_choices(clause: Clause, programs: Programs) -> None:
+    for choice in clause.choices:
+        try:
+            for name in CLAUSES[clause.word].read_as(choice):
+                TRIGGERS[name].anchors(choice, programs)
+        except PatternError as error:
+            reason = str(error).replace("on=command", "it").replace(" or use on=any", "")
+            raise PatternError(f"only_if cannot use `{choice[:60]}`: {reason}") from error

@@ -1,0 +1,1 @@
+"""Reads a shell command: what it runs, where, and on which files."""

@@ -1,0 +1,1 @@
+"""What each word of the `on` column means. `table.py` lists them."""

@@ -1,0 +1,75 @@
+"""The `keywords` trigger: several of a pattern's words, close together."""
+
+from collections.abc import Iterator
+
+from recall.engine.action import Action
+from recall.engine.shell.programs import Programs
+from recall.engine.triggers.base import Anchor, TriggerKind, is_cancelled
+from recall.engine.triggers.calls import AnyTrigger
+from recall.model.match import Hit, Match, Part
+from recall.model.trigger import TriggerColumns
+from recall.problems import PatternError
+from recall.text.words import fold, is_word_char, positions, stem
+
+# Any long file holds a few given words somewhere, so they must stand within this many characters.
+WINDOW = 300
+_LONGEST_ENDING = len("pings")
+
+
+class KeywordsTrigger(AnyTrigger):
+    name, channel = "keywords", "any"
+
+    def anchors(self, pattern: str, programs: Programs) -> list[Anchor]:
+        if len(wanted := stems(pattern)) < 2:
+            raise PatternError("on=keywords needs two or more words; for one word use on=any")
+        return [Anchor(self.channel, [word]) for word in wanted]
+
+    def regex_anchors(self, regex: str) -> list[Anchor]:
+        raise PatternError("keywords cannot be a regex; take one of the two out of `on`")
+
+    def fits(self, trigger: TriggerColumns, part: Part, action: Action) -> bool:
+        text = action.folded("\n".join(part.texts))
+        return bool(found_together(trigger.pattern, text)) and not is_cancelled(trigger, text)
+
+    def hits(self, trigger: TriggerColumns, part: Part, action: Action) -> Iterator[Hit]:
+        return TriggerKind.hits(self, trigger, part, action)  # The words may span several commands.
+
+    def describe(self, match: Match) -> str:
+        return "the words " + ", ".join(found_together(match.rule.pattern, fold("\n".join(match.hit.part.texts))))
+
+
+def stems(pattern: str) -> list[str]:
+    return list(dict.fromkeys(stem(word) for word in fold(pattern).split()))
+
+
+def found_together(pattern: str, folded_text: str) -> list[str]:
+    """The stems that stand close together in the text, if there are enough of them."""
+    wanted = stems(pattern)
+    needed = 2 if len(wanted) <= 4 else 3
+    present = [word for word in wanted if word in folded_text]
+    if len(present) < needed:
+        return []
+    hits = sorted(
+        (at, word) for word in present for at in positions(word, folded_text) if _is_word(word, at, folded_text)
+    )
+    last_seen = {}
+    for at, word in hits:
+        last_seen[word] = at
+        near = [other for other, seen in last_seen.items() if at - seen <= WINDOW]
+        if len(near) >= needed:
+            return near
+    return []
+
+
+def _is_word(word: str, start: int, text: str) -> bool:
+    """Whether the stem is that of the word here. `_` parts words, as in `drop_column`."""
+    if _joins(word[0]) and _joins(text[start - 1 : start]):
+        return False
+    end = start + len(word)
+    while _joins(word[-1]) and _joins(text[end : end + 1]) and end - start <= len(word) + _LONGEST_ENDING:
+        end += 1
+    return end == start + len(word) or stem(text[start:end]) == word
+
+
+def _joins(char: str) -> bool:
+    return char != "_" and is_word_char(char)

@@ -1,0 +1,62 @@
+"""The cards that hooks put before the model: at the start of a context, and with a prompt."""
+
+from recall.memory.card import Card
+from recall.memory.retrieval.relevance import relevant_cards
+from recall.memory.store.session_cards import read_cards
+from recall.memory.team.refresh import last_failure, refresh_soon
+from recall.model.event import Event
+from recall.model.match import Hit, Match, Part
+from recall.model.rule import Mode, Rule, card_source
+from recall.project.layout import Project
+from recall.session import card_text
+from recall.session.audit import LOG, shown_lines
+from recall.session.record import SessionRecord
+from recall.session.snapshot import Snapshot
+from recall.text.digest import digest
+
+
+def for_a_start(project: Project, snapshot: Snapshot, record: SessionRecord, room: int) -> card_text.CardText:
+    with read_cards(snapshot.cards_file, project.root, snapshot.project_keys) as reader:
+        cards = card_text.opening(reader, min(snapshot.config.context_budget, room))
+    record.shown.add_cards(cards.ids)
+    return cards
+
+
+def for_a_prompt(note: str, project: Project, snapshot: Snapshot, event: Event, record: SessionRecord) -> str:
+    """The note, then now and then the pins, then the cards that bear on the prompt."""
+    refresh_team_copy(project, snapshot)
+    parts, config, shown = [note], snapshot.config, record.shown
+    with read_cards(snapshot.cards_file, project.root, snapshot.project_keys) as reader:
+        relevant = relevant_cards(reader, event.text) if config.cards_per_prompt else []
+        shown.prompts += 1
+        if config.pin_every and shown.prompts % config.pin_every == 0:
+            room = card_text.MAX_LENGTH - card_text.length(note)
+            parts.append(card_text.pins_again(reader, min(config.context_budget, room)).text)
+        told = "".join(parts)
+        fresh = [
+            card for card in relevant[: config.cards_per_prompt] if card.id not in shown.cards and card.id not in told
+        ]
+        cards = card_text.related(reader, fresh, card_text.MAX_LENGTH - card_text.length(told))
+    shown.add_cards(cards.ids + [card.id for card in relevant if card.id in told])
+    record.log(LOG, shown_lines(event, shown.context, [_as_match(card) for card in fresh if card.id in cards.ids]))
+    return "\n\n".join(filter(None, [*parts, cards.text]))
+
+
+def count_waiting_proposals(project: Project, snapshot: Snapshot) -> int:
+    with read_cards(snapshot.records_file, project.root, snapshot.project_keys) as reader:
+        return len(reader.store.records("proposal", snapshot.project_keys, label="waiting"))
+
+
+def refresh_team_copy(project: Project, snapshot: Snapshot) -> str:
+    """In the background, if there is a team's store. Returns why the last try failed."""
+    if not snapshot.has_team_store:
+        return ""
+    failure = last_failure(snapshot.cards_file)
+    refresh_soon(project, snapshot.cards_file)
+    return failure
+
+
+def _as_match(card: Card) -> Match:
+    """The log has one form for all that was shown."""
+    rule = Rule("", card.category, card_source(card.id), card.content, id=card.id, lesson=digest(card.id)[:12])
+    return Match(rule, Hit("prompt", Part()), Mode.NOTE)

@@ -1,0 +1,63 @@
+"""Codex's payloads and replies."""
+
+from dataclasses import replace
+
+from recall.environment import folder_from
+from recall.hosts.base import Host
+from recall.hosts.payloads import end_of_file, renamed
+from recall.model.event import Event, EventKind
+from recall.model.reply import Reply
+from recall.model.tools import AGENT, EDIT
+from recall.text.json_data import JsonObject, json_in, part_of, text_of
+
+_TOOLS = {
+    "spawn_agent": AGENT,
+    "collaborationspawn_agent": AGENT,
+    "web_search": "WebSearch",
+    "update_plan": "TodoWrite",
+}
+_END_SEARCHED = 400_000
+
+
+def config_folder() -> str:
+    return folder_from("CODEX_HOME", "~/.codex")
+
+
+def our_call(tool: str, arguments: JsonObject) -> "tuple[str, JsonObject]":
+    if tool == "apply_patch":
+        return EDIT, {"patch": text_of(arguments, "command")}
+    return _TOOLS.get(tool, tool), renamed(arguments, {"message": "prompt"}) if tool in _TOOLS else arguments
+
+
+class Codex(Host):
+    name, title = "codex", "Codex"
+    session_variable = "CODEX_SESSION_ID"
+
+    def parse(self, fields: JsonObject, kinds: tuple[EventKind, ...]) -> Event | None:
+        event = self.common_event(fields, kinds)
+        if event.kind == EventKind.BEFORE_CALL and event.tool == "apply_patch" and fields.get("parent_tool_use_id"):
+            return None  # The shell call that holds this patch has just been matched.
+        tool, arguments = our_call(event.tool, event.input)
+        event = replace(event, tool=tool, input=arguments, prompt_id=text_of(fields, "turn_id"))
+        if event.kind == EventKind.AFTER_CALL and _has_failed(event, fields):
+            return replace(event, kind=EventKind.FAILED_CALL)
+        is_the_models = event.kind == EventKind.PROMPT and event.agent_id
+        return replace(event, text="") if is_the_models else event
+
+    def output(self, kind: EventKind, reply: Reply) -> JsonObject:
+        return super().output(EventKind.AFTER_CALL if kind == EventKind.FAILED_CALL else kind, reply)
+
+
+def _has_failed(event: Event, fields: JsonObject) -> bool:
+    """The payload has no exit code, but the transcript has it by now."""
+    if not (event.command and event.call_id):
+        return part_of(fields, "tool_response").get("isError") is True
+    for line in reversed(end_of_file(event.transcript_path, _END_SEARCHED).split("\n")):
+        if event.call_id in line and '"exit_code"' in line:
+            item = part_of(part_of(json_in(line), "payload"), "item")
+            if item.get("id") == event.call_id:
+                return item.get("exit_code") not in (0, None)
+    return False
+
+
+HOST = Codex()

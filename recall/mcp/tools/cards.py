@@ -1,0 +1,155 @@
+"""Saving and changing cards."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from recall.mcp import views
+from recall.mcp.session import Session
+from recall.mcp.tool import one_of, text, texts, tool, typed
+from recall.memory import changes, conflicts, pins, tiers
+from recall.memory.card import MEMORY_TYPES, Card
+from recall.memory.categories import built_in
+from recall.memory.handle import Memory
+from recall.memory.write import saving
+from recall.memory.write.gate import warnings_about
+from recall.model.trigger import TRIGGER_COLUMNS
+from recall.problems import RecallError, did_you_mean
+from recall.text.json_data import JsonObject
+
+_ON_ONE_CARD: dict[str, Callable[[Memory, str], Card]] = {
+    "confirm": changes.confirm,
+    "resolve": changes.resolve,
+    "archive": changes.archive,
+    "restore": changes.restore,
+    "promote": tiers.promote,
+    "demote": tiers.demote,
+}
+_ON_SEVERAL = ("merge", "supersede", "keep_both")
+_OPS = ("edit", *_ON_ONE_CARD, *_ON_SEVERAL)
+_MOST_CONFLICTS = 20
+_TRIGGER = typed("object", properties={name: text() for name in TRIGGER_COLUMNS}, required=["pattern"])
+_TRIGGERS_HELP = (
+    "Show the card when a later action matches. `on`: command (`git push --force`), path or read (a glob), content "
+    "(text being written), error, prompt, tool. `unless`: text that cancels a match. `only_if`: such as `branch main`."
+    " Be specific."
+)
+
+
+@tool(
+    "Save one lasting fact, correction, preference or decision, with why. No secrets, nothing temporary. "
+    "Follow next_action.",
+    content=text("One fact that stands alone."),
+    memory_type=one_of(MEMORY_TYPES),
+    category=text(", ".join(built_in())),
+    summary=text(),
+    details=text(),
+    tags=texts("2 to 4"),
+    project=text("Default: this one. `global`: every project."),
+    pinned=typed("boolean", "Open every session with it. For short directives."),
+    triggers=typed("array", _TRIGGERS_HELP, items=_TRIGGER),
+    importance=typed("number", "0 to 1"),
+    confidence=typed("number", "0 to 1"),
+    status=one_of(("active", "open", "resolved", "hypothesis")),
+    source=text(),
+    source_path=text("The card goes stale when this file changes."),
+    claim_key=text("Cards with one key and different values conflict."),
+    claim_value=text(),
+)
+def memory_store(session: Session, content: str, **fields: object) -> JsonObject:
+    with session.memory() as memory:
+        answer = saving.save(memory, {"content": content, **fields})
+        advice = _pin_advice(memory) if answer.card and answer.card.pinned else []
+    return answer._replace(warnings=[*answer.warnings, *advice]).to_json()
+
+
+@tool(
+    "Replace a card that is no longer true. The new one keeps its category, tags, pin and triggers.",
+    destructive=True,
+    old_id=text(),
+    new_content=text(),
+)
+def memory_supersede(session: Session, old_id: str, new_content: str, **fields: object) -> JsonObject:
+    with session.memory() as memory, memory.writing():
+        old = memory.current_card(old_id)
+        # An agent that is told of a conflict has just stored the new text, and would now store it twice.
+        twin = saving.twin_of(memory, replace(old, content=new_content, claim_key="", claim_value=""))
+        if twin and twin.id != old.id and not fields:
+            new = changes.supersede_by(memory, old.id, twin.id)
+        else:
+            new = changes.supersede(memory, old.id, {**fields, "content": new_content})
+        return _changed(memory, "supersede", new) | {"old_id": old.id}
+
+
+@tool(
+    "Change a card. edit: give any of memory_store's fields. confirm: it is still true. merge: fold other_ids into "
+    "id. supersede: id replaces other_ids. keep_both: id and other_ids do not conflict.",
+    destructive=True,
+    id=text(),
+    op=one_of(_OPS),
+    other_ids=texts(),
+    content=text("For edit or merge."),
+    tags=texts(),
+    triggers=typed("array", items=_TRIGGER),
+)
+def memory_update(session: Session, id: str, op: str, other_ids: Sequence[str] = (), **fields: object) -> JsonObject:
+    _check_update(op, other_ids, fields)
+    with session.memory() as memory, memory.writing():
+        if op == "edit" or fields:
+            changes.edit(memory, id, fields)
+        if op in _ON_ONE_CARD:
+            _ON_ONE_CARD[op](memory, id)
+        for other in dict.fromkeys(other_ids):
+            _join(memory, op, id, other)
+        return _changed(memory, op, memory.card(id))
+
+
+@tool("List pairs of cards that disagree. Settle each with memory_update.", read_only=True, project=text())
+def memory_conflicts(session: Session, project: str | None = None) -> JsonObject:
+    with session.memory() as memory:
+        found, notice = conflicts.conflicts(memory, project), memory.store.notice
+    listed = found[:_MOST_CONFLICTS]
+    room = views.room_among(2 * len(listed))
+    pairs = [
+        pair.to_json() | {"older": views.shown(pair.older, room), "newer": views.shown(pair.newer, room)}
+        for pair in listed
+    ]
+    return {"conflicts": pairs, "total": len(found), "hints": [notice] if notice else []}
+
+
+@tool("Make a short directive open every session.", id=text())
+def memory_pin(session: Session, id: str) -> JsonObject:
+    with session.memory() as memory:
+        return views.changed("pin", pins.pin(memory, id)) | {"warnings": _pin_advice(memory)}
+
+
+@tool("Make a pin an ordinary card.", destructive=True, id=text())
+def memory_unpin(session: Session, id: str) -> JsonObject:
+    with session.memory() as memory:
+        return views.changed("unpin", pins.unpin(memory, id))
+
+
+def _changed(memory: Memory, op: str, card: Card) -> JsonObject:
+    warnings = warnings_about(memory, card)
+    return views.changed(op, card) | ({"warnings": warnings} if warnings else {})
+
+
+def _check_update(op: str, other_ids: Sequence[str], fields: JsonObject) -> None:
+    if op not in _OPS:
+        raise RecallError(f"unknown op; {did_you_mean(op, list(_OPS))}")
+    if bool(other_ids) != (op in _ON_SEVERAL):
+        raise RecallError(f"{op} {'takes no' if other_ids else 'needs'} other_ids")
+    if fields and op not in ("edit", "merge"):
+        raise RecallError(f"{op} changes no field; leave them out, or use edit")
+
+
+def _join(memory: Memory, op: str, id: str, other: str) -> None:
+    if op == "merge":
+        changes.merge(memory, id, [other])
+    elif op == "supersede":
+        changes.supersede_by(memory, other, id)
+    else:
+        conflicts.settle(memory, id, other, "both")
+
+
+def _pin_advice(memory: Memory) -> list[str]:
+    return list(filter(None, [pins.pin_budget(memory).advice]))

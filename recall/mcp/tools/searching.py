@@ -1,0 +1,72 @@
+"""Search, feedback and the knowledge base."""
+
+from collections.abc import Sequence
+
+from recall.mcp import views
+from recall.mcp.session import Session
+from recall.mcp.tool import one_of, text, texts, tool, typed
+from recall.memory import browse
+from recall.memory.card import KNOWLEDGE, STATUSES, TIERS
+from recall.memory.knowledge.documents import search_knowledge
+from recall.memory.knowledge.ingesting import ingest
+from recall.memory.retrieval import ranking
+from recall.memory.tiers import give_feedback
+from recall.text.json_data import JsonObject
+
+LIMIT = typed("integer", "Default 10.")
+_MOST_NAMED = 10
+
+
+@tool(
+    "Search memories by words and meaning. Then say what helped with memory_feedback.",
+    read_only=True,
+    query=text(),
+    limit=LIMIT,
+    project=text("Default: this one and global. `all`: every project."),
+    tiers=typed("array", items=one_of((*TIERS, KNOWLEDGE))),
+    category=text(),
+    memory_type=text(),
+    statuses=typed("array", "Default: all but superseded and archived.", items=one_of(STATUSES)),
+)
+def memory_search(
+    session: Session,
+    query: str,
+    limit: int = 10,
+    project: str | None = None,
+    tiers: Sequence[str] | None = None,
+    category: str | None = None,
+    memory_type: str | None = None,
+    statuses: Sequence[str] | None = None,
+) -> JsonObject:
+    with session.memory() as memory:
+        selection = browse.select(
+            memory, project=project, category=category, memory_type=memory_type, tiers=tiers, statuses=statuses
+        )
+        return views.results(ranking.search(memory, query, selection, limit))
+
+
+@tool(
+    "Say which results of a search you used. Those cards become hot, and open later sessions.",
+    retrievalId=text(),
+    used={"anyOf": [typed("boolean"), texts()], "description": "Their ids; or true for the first, false for none."},
+)
+def memory_feedback(session: Session, retrievalId: str, used: bool | Sequence[str]) -> JsonObject:
+    with session.memory() as memory:
+        return give_feedback(memory, retrievalId, used)
+
+
+@tool(
+    "Add a file or folder of this project to the knowledge base, or refresh it. Skips ignored files and secrets.",
+    path=text("From the project's root."),
+)
+def kb_ingest(session: Session, path: str) -> JsonObject:
+    with session.memory() as memory:
+        report = ingest(memory, path, inside=memory.project.root)
+    counts = {name: len(value) if isinstance(value, list) else value for name, value in report.to_json().items()}
+    return counts | {"notes": [str(note) for note in (*report.redacted, *report.skipped)][:_MOST_NAMED]}
+
+
+@tool("Search the ingested files. Results have a path and a line.", read_only=True, query=text(), limit=LIMIT)
+def kb_search(session: Session, query: str, limit: int = 10) -> JsonObject:
+    with session.memory() as memory:
+        return views.results(search_knowledge(memory, query, limit))

@@ -1,0 +1,86 @@
+"""Plays events against rules in memory, through the code that the hooks use. It reads and writes no state."""
+
+import os
+from dataclasses import replace
+from functools import lru_cache
+
+from recall.engine.history import History
+from recall.engine.index import RuleIndex
+from recall.engine.judging import Judgement, judge
+from recall.engine.matching import EventMatches
+from recall.hosts.transcripts.steps import Call, Compaction, Step
+from recall.model.event import STOPS, Event, EventKind
+from recall.model.match import Match
+from recall.model.tools import READING_TOOLS, SHELL_TOOLS
+from recall.project.layout import Project, project_around
+
+_REMEMBERED = 512
+_LONGEST_REMEMBERED = 1000
+
+
+class Replay:
+    def __init__(self, project: Project, index: RuleIndex) -> None:
+        self._project, self._index = project, index
+        self._has_error_rules = any("error" in rule.triggers for rule in index.rules)
+        self._project_at = lru_cache(_REMEMBERED)(self._find_project)
+        self._plain_matches = lru_cache(_REMEMBERED)(self._match_plain)
+        self._histories: dict[str, History] = {}
+        self._background: dict[str, tuple[str, ...]] = {}
+
+    def matches(self, step: Step) -> list[Match]:
+        """Those before a call runs, then those on its result."""
+        if isinstance(step, Call):
+            return self._play_call(step)
+        if isinstance(step, Compaction) and self._index.keeps_history:
+            self._history(step.session).forget_reads(step.agent)
+        matches = []
+        for event in step.payloads():
+            # A transcript does not say when background work ends, so none of a turn's is taken to.
+            tasks = self._background.get(step.session, ()) if event.kind in STOPS else ()
+            matches += self.play(replace(event, tasks=tasks)).matches
+        return matches
+
+    def play(self, event: Event, project: Project | None = None) -> Judgement:
+        return self._judge(EventMatches(self._index, project or self._project_at(event.cwd), event), event)
+
+    def _play_call(self, call: Call) -> list[Match]:
+        start, keeps_history = call.before(), self._index.keeps_history
+        found = self._matches_at(start)
+        matches = self._judge(found, start).matches
+        if call.in_background:
+            self._background[call.session] = (*self._background.get(call.session, ())[-10:], call.id)
+        end_matters = (call.output and self._has_error_rules) or (
+            keeps_history and (call.in_background or found.watched())
+        )
+        if not (end_matters and (end := call.end())):
+            return matches
+        found_at_the_end = EventMatches(self._index, found.project, end)
+        found_at_the_end.share_intent(found)
+        return matches + self._judge(found_at_the_end, end).matches
+
+    def _matches_at(self, event: Event) -> EventMatches:
+        """Most calls are a command or a read, in which one field is all that patterns see, and many come again."""
+        field = "command" if event.tool in SHELL_TOOLS else "file_path" if event.tool in READING_TOOLS else ""
+        if field and len(value := event.command or event.file) <= _LONGEST_REMEMBERED:
+            return self._plain_matches(event.cwd, event.tool, field, value)
+        return EventMatches(self._index, self._project_at(event.cwd), event)
+
+    def _match_plain(self, cwd: str, tool: str, field: str, value: str) -> EventMatches:
+        event = Event(EventKind.BEFORE_CALL, cwd=cwd, tool=tool, input={field: value}, is_recorded=True)
+        return EventMatches(self._index, self._project_at(cwd), event)
+
+    def _judge(self, found: EventMatches, event: Event) -> Judgement:
+        return (
+            judge(found, event, self._history(event.session_id)) if found.needs_history() else Judgement(found.matches)
+        )
+
+    def _history(self, session: str) -> History:
+        if session not in self._histories:
+            self._histories[session] = History.from_the_start(self._index.watched_in(""))
+        return self._histories[session]
+
+    def _find_project(self, cwd: str) -> Project:
+        """The paths in another project's transcript are relative to that project."""
+        if not cwd or os.path.join(cwd, "").startswith(os.path.join(self._project.root, "")):
+            return self._project
+        return project_around(cwd) if os.path.isdir(cwd) else Project(cwd)

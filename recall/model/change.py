@@ -1,0 +1,15 @@
+"""A change to one file, whichever tool or command makes it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    path: str
+    old: str = ""
+    new: str = ""
+    """The text that takes the place of `old`."""
+    is_new: bool | None = None
+    """Whether the change makes the file, or None where only the disk can say."""
+    line: int | None = None
+    """Where `new` starts in the file, if the call shows that."""

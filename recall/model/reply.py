@@ -1,0 +1,24 @@
+"""What recall answers, before a host puts it into its own form."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Effect(StrEnum):
+    """What the host is to do with a reply's text. None of them grants a permission."""
+
+    NOTE = "note"
+    DENY = "deny"
+    """The call is not run this time."""
+    HOLD = "hold"
+    """The turn goes on."""
+    SUMMARISE = "summarise"
+    """The text is for whoever writes the summary at a compaction."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str = ""
+    """For the model."""
+    effect: Effect = Effect.NOTE
+    for_user: str = ""

@@ -1,0 +1,91 @@
+"""A rule: one trigger and the lesson that it shows. Its columns are declared here and nowhere else."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from recall.model.trigger import STOP, Trigger, TriggerColumns
+
+POSSIBLY_RELATED = "possibly related"
+PROJECT_HOME, USER_HOME = "project", "user"
+
+COLUMN_HELP = {
+    "pattern": "What to look for.",
+    "kind": "A free label.",
+    "source": "Where the lesson came from.",
+    "rule": "The lesson.",
+    "on": "Where to look: any, command, path, content, read, tool, keywords, prompt, error or stop; add regex for one.",
+    "unless": "Text that cancels the match, with | between alternatives.",
+    "paths": "Globs of the files that the rule is limited to.",
+    "mode": "note tells the model; pause also stops the call once.",
+    "id": "A name for the rule.",
+    "only_if": "The circumstances, such as: not ran pytest since edited *.py",
+    "rearm": "When the lesson comes again: session, turn or call.",
+}
+"""In the order of a TSV with no header. The command line and the dashboard's form follow from it."""
+COLUMNS = tuple(COLUMN_HELP)
+
+
+class Mode(StrEnum):
+    """The weakest comes first. `engine/modes.py` says what each does."""
+
+    NOTE = "note"
+    PAUSE = "pause"
+
+
+class Rearm(StrEnum):
+    SESSION = "session"
+    TURN = "turn"
+    CALL = "call"
+
+
+@dataclass(frozen=True, slots=True)
+class Rule(TriggerColumns):
+    """The cells of a TSV row, and what the build adds to them."""
+
+    pattern: str
+    kind: str
+    source: str
+    rule: str
+    on: str = "any"
+    unless: str = ""
+    paths: str = ""
+    mode: Mode = Mode.NOTE
+    id: str = ""
+    lesson: str = ""
+    """A hash shared by the rules that say the same thing. It is what dedup counts."""
+    derived: bool = False
+    """Whether nobody wrote it as a row."""
+    only_if: str = ""
+    rearm: str = ""
+    home: str = ""
+    """PROJECT_HOME or USER_HOME. No cell can set it, so a project's rule cannot pose as the user's."""
+
+    @classmethod
+    def around(cls, trigger: Trigger, lesson: str = "") -> "Rule":
+        """A card's trigger as a rule, for lint."""
+        cells: dict[str, Any] = trigger.cells()
+        return cls(kind="", source="", rule=lesson, **cells)
+
+    def cells(self) -> dict[str, str]:
+        return {column: str(getattr(self, column)) for column in COLUMNS}
+
+    def is_duplicate_of(self, other: "Rule") -> bool:
+        """Whether their rows differ in nothing but their ids."""
+        return all(getattr(self, column) == getattr(other, column) for column in COLUMNS if column != "id")
+
+    @property
+    def rearms(self) -> Rearm:
+        """`rearm`, or its default."""
+        if self.rearm:
+            return Rearm(self.rearm)
+        return Rearm.TURN if self.only_if or STOP in self.on else Rearm.SESSION
+
+    @property
+    def needs_history(self) -> bool:
+        return bool(self.only_if) or STOP in self.on or self.rearms != Rearm.SESSION
+
+
+def card_source(id: str) -> str:
+    """The `source` of a memory's rules, which have the memory's id."""
+    return f"memory {id}"

@@ -1,0 +1,163 @@
+"""All that a hook needs of a project's rules and settings, kept in `state/` until one of their files changes."""
+
+import os
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Any
+from zlib import crc32
+
+from recall import __version__, environment
+from recall.engine.conditions.parser import Watch
+from recall.engine.index import LiteralIndex, RuleIndex
+from recall.engine.shell.programs import PROGRAMS_FILE
+from recall.model.rule import Mode, Rule
+from recall.model.trigger import Trigger
+from recall.problems import HarmlessError
+from recall.project import switches
+from recall.project.config import Config
+from recall.project.layout import HOME_NAME, OWN_STORE, PACKAGE, STORE_URL_VARIABLE, TEAM_COPY, TRIGGERS_SUFFIX, Project
+from recall.project.stamps import are_unchanged, stamp_of
+from recall.project.state import CACHE_PREFIX, State
+from recall.session import faults
+from recall.text.digest import digest
+from recall.text.json_data import JsonObject, from_json, to_json
+
+_MOST_REMEMBERED_BYTES = 3_000_000
+"""Of saved snapshots. In memory they take about five times as much."""
+_FIELDS = [field.name for field in fields(Rule)]
+_row_of, _MODE = attrgetter(*_FIELDS), _FIELDS.index("mode")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    stamp: str
+    index: RuleIndex
+    config: Config
+    """Without `store_url`, which may hold a password."""
+    cards_file: str
+    """The user's store, or the local copy of the team's."""
+    records_file: str
+    project_keys: Sequence[str]
+    problems: list[str]
+    wiring_gaps: dict[str, list[str]]
+    """For each host, what its hooks would miss."""
+    sources: dict[str, str]
+    """The stamps of all other files that it was built from. They are checked at the start of a session."""
+    urgent: dict[str, str]
+    """The few of those that are checked at every call."""
+
+    @property
+    def has_team_store(self) -> bool:
+        return self.cards_file != self.records_file
+
+    @property
+    def has_store(self) -> bool:
+        return self.has_team_store or os.path.exists(self.cards_file)
+
+
+def current_snapshot(project: Project, *, check_sources: bool = False) -> Snapshot:
+    """The saved one, or else a new one."""
+    with faults.recorded(project.state, "index"):
+        saved = saved_snapshot(project)
+        if saved and (not check_sources or are_unchanged(saved.sources)):
+            return saved
+    from recall.build import build, save  # It loads every parser, and most calls need none.
+
+    built = build(project)
+    with faults.recorded(project.state, "index"):
+        save(project, built)
+    return built.snapshot
+
+
+def active_snapshot(project: Project, *, check_sources: bool = False) -> Snapshot | None:
+    """None while recall is switched off."""
+    snapshot = None if switches.off_files(project) else current_snapshot(project, check_sources=check_sources)
+    return snapshot if snapshot and snapshot.config.enabled else None
+
+
+def saved_snapshot(project: Project) -> Snapshot | None:
+    """None if it is missing or stale. Raises HarmlessError if it is damaged."""
+    snapshot = _remembered.load(project.state, _file_name(project))
+    return snapshot if snapshot and snapshot.stamp == stamp_for(project) and are_unchanged(snapshot.urgent) else None
+
+
+def save_snapshot(project: Project, snapshot: Snapshot) -> None:
+    index = snapshot.index
+    parts = {
+        "rules": list(map(_row_of, index.rules)),
+        "watches": list(map(list, index.watches)),
+        "literals": [(it.literals, it.arguments) for it in (index.rule_literals, index.watch_literals)],
+        "unwired": index.unwired,
+    }
+    data = to_json(vars(snapshot) | {"index": parts})
+    project.state.replace(_file_name(project), b"%d\n%b" % (crc32(data), data))
+
+
+def stamp_for(project: Project) -> str:
+    """Changes whenever a rule file, a config or the triggers of a store do."""
+    watched = [PROGRAMS_FILE]
+    for home in project.homes:
+        watched += (home.config_file, *home.rule_files())
+    stores = [(project.user_home.folder, OWN_STORE), (project.user_home.folder, TEAM_COPY)]
+    stores.append((f"{project.main_checkout}/{HOME_NAME}", OWN_STORE))
+    watched += (f"{folder}/{name}{TRIGGERS_SUFFIX}" for folder, name in stores)
+    # Host and database alone: even the hash of a password could be guessed at.
+    server = environment.variable(STORE_URL_VARIABLE).partition("?")[0].rpartition("@")[2]
+    return digest(project.root, server, *map(stamp_of, watched))
+
+
+def _file_name(project: Project) -> str:
+    """One for each project and install, as many can share the user's state."""
+    return f"{CACHE_PREFIX}{digest(project.root, PACKAGE, __version__)}.json"
+
+
+def _restored(saved: bytes) -> Snapshot:
+    checksum, _, data = saved.partition(b"\n")
+    try:
+        if int(checksum) != crc32(data):
+            raise ValueError
+        parts = from_json(data)
+        settings: JsonObject = {name: tuple(it) if type(it) is list else it for name, it in parts["config"].items()}
+        config = Config(**settings)
+        rule_literals, watch_literals = (LiteralIndex(*pair) for pair in parts["index"]["literals"])
+        rules = list(map(_rule_from, parts["index"]["rules"]))
+        watches = [Watch(id, word, times, Trigger(**cells)) for id, word, times, cells in parts["index"]["watches"]]
+        index = RuleIndex(
+            rules, rule_literals, watches, watch_literals, config.wrappers, config.pause, parts["index"]["unwired"]
+        )
+        return Snapshot(**parts | {"index": index, "config": config})
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise HarmlessError("the compiled index was damaged") from None
+
+
+def _rule_from(row: list[Any]) -> Rule:
+    row[_MODE] = Mode(row[_MODE])
+    return Rule(*row)
+
+
+class _Remembered:
+    """The snapshots that were used last. Each stands for its file only while that is unchanged."""
+
+    def __init__(self) -> None:
+        self._by_path: dict[str, tuple[str, int, Snapshot]] = {}
+        self._lock = threading.Lock()
+
+    def load(self, state: State, name: str) -> Snapshot | None:
+        if not state.has(name):
+            return None
+        stamp = stamp_of(path := state.path(name))
+        known = self._by_path.get(path)
+        if not known or known[0] != stamp:
+            data = state.read(name)
+            known = stamp, len(data), _restored(data)
+        with self._lock:
+            self._by_path.pop(path, None)
+            while self._by_path and known[1] + sum(it[1] for it in self._by_path.values()) > _MOST_REMEMBERED_BYTES:
+                del self._by_path[next(iter(self._by_path))]
+            self._by_path[path] = known
+        return known[2]
+
+
+_remembered = _Remembered()

@@ -1,0 +1,88 @@
+"""The one notion of a word: case folding, word boundaries, stems and wildcards."""
+
+from collections.abc import Iterator
+from itertools import islice
+from unicodedata import normalize
+
+MAX_OCCURRENCES = 50_000
+UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
+"""As ranges for a regex: Thai and Lao; kana and Han; Hangul, whose particles cling to the word before."""
+_ENDINGS = ("ings", "ies", "ied", "ing", "ed", "es", "e", "y", "s")
+
+
+def fold(text: str) -> str:
+    """The form in which text is compared when case does not matter."""
+    if text.isascii():
+        return text.lower()
+
+    # İ folds to i plus a combining dot, which nobody types in a pattern.
+    return normalize("NFC", text.casefold().replace("i\u0307", "i"))
+
+
+def without_quoting(command: str) -> str:
+    """A command with nothing left that could split a word, as in `git pu"sh"`."""
+    for quoting in ("\\\n", "\\\r\n", "\\", "$", "'", '"', "`"):
+        command = command.replace(quoting, "")
+    return command
+
+
+def is_unspaced(char: str) -> bool:
+    """Whether the character is of a script in which spaces do not set words apart."""
+    ranges = UNSPACED
+    return char >= ranges[0] and (char <= ranges[2] or ranges[3] <= char <= ranges[5] or ranges[6] <= char <= ranges[8])
+
+
+def is_word_char(char: str) -> bool:
+    return (char.isalnum() or char == "_") and not is_unspaced(char)
+
+
+def stem(word: str) -> str:
+    """Enough to make one word of "drop", "drops" and "dropped". A stem is always the start of its word."""
+    if not (word.isalpha() and word.islower()):
+        return word
+    root = word
+    for ending in _ENDINGS:
+        start = word.removesuffix(ending)
+        if start != word and len(start) >= 2 and start[-1] + ending not in ("eed", "ss", "us"):
+            root = start
+            break
+    if not any(vowel in root for vowel in "aeiouy"):
+        return word  # "https" is no plural.
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
+
+
+def positions(part: str, text: str) -> "Iterator[int]":
+    start = -1
+    for _ in range(MAX_OCCURRENCES):
+        if (start := text.find(part, start + 1)) < 0:
+            return
+        yield start
+
+
+def whole_positions(part: str, text: str) -> Iterator[int]:
+    """Where `part` stands in `text` without running on into a longer word."""
+    guard_start, guard_end = is_word_char(part[0]), is_word_char(part[-1])
+    for start in positions(part, text):
+        before, after = text[start - 1 : start], text[start + len(part) : start + len(part) + 1]
+        if not ((guard_start and is_word_char(before)) or (guard_end and is_word_char(after))):
+            yield start
+
+
+def count_whole(part: str, text: str, stop_at: int | None = None) -> int:
+    return len(list(islice(whole_positions(part, text), stop_at)))
+
+
+def wildcard_matches(pattern: str, word: str) -> bool:
+    """Whether the whole word fits a pattern in which `*` is any run of characters."""
+    if "*" not in pattern:
+        return pattern == word
+    first, *middle, last = pattern.split("*")
+    if not word.startswith(first):
+        return False
+    position = len(first)
+    for piece in middle:
+        position = word.find(piece, position)
+        if position < 0:
+            return False
+        position += len(piece)
+    return word.endswith(last) and len(word) - len(last) >= position
