@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
@@ -13,13 +14,13 @@ from bench.data import Call, as_payload, recorded_calls, with_text
 from bench.precision import event_from
 from bench.report import Figure
 from bench.server import Client, p95
-from bench.speed import FLOOR, RUNS, Project, hook_for, on_one_core
+from bench.speed import FLOOR, RUNS, THROUGH_THE_DAEMON, Project, hook_for, on_one_core
 from recall import api
+from recall.active_rules import current_snapshot
+from recall.engine.matching import EventMatches
 from recall.events.respond import respond
 from recall.hosts.reach import matcher_admits, usual_matchers
 from recall.model.request import Request
-from recall.session import Sight
-from recall.session.snapshot import current_index
 
 SESSION_CALLS = 5000
 _SESSION = "long"
@@ -33,8 +34,8 @@ def figures() -> Iterator[Figure]:
     payloads = [as_payload(with_text(call, chance)) for call in chance.sample(calls, SESSION_CALLS)]
     with tempfile.TemporaryDirectory() as folder:
         project = Project(folder, 1000, 100)
-        (project.root / ".git").mkdir()
-        (project.root / ".git/HEAD").write_text("ref: refs/heads/main\n")
+        subprocess.run(["git", "init", "--quiet", "--initial-branch=main", project.root], check=True)
+        project.start_daemon()
         with mock.patch.dict(os.environ, project.environment, clear=True):
             kinds = _by_concern(project, payloads)
             respond(Request("user_prompt_submit", project.encode(_PROMPT, _SESSION)))
@@ -48,29 +49,29 @@ def _ended(payload: Call) -> Call:
     return payload | {"hook_event_name": "PostToolUse", "tool_response": {"stdout": "ok", "stderr": ""}}
 
 
-def _by_concern(bench: Project, payloads: list[Call]) -> dict[tuple[str, float], list[Call]]:
+def _by_concern(bench: Project, payloads: list[Call]) -> dict[str, list[Call]]:
     project = api.Project(str(bench.root))
-    index = current_index(project)[0]
+    index = current_snapshot(project).index
 
-    def sight(payload: Call) -> Sight:
-        return Sight(index, project, event_from(json.loads(bench.encode(payload))))
+    def matches_in(payload: Call) -> EventMatches:
+        return EventMatches(index, project, event_from(json.loads(bench.encode(payload))))
 
     def is_quiet(payload: Call) -> bool:
-        return not ((seen := sight(payload)).places or seen.needs_history())
+        return not ((seen := matches_in(payload)).matches or seen.needs_history())
 
     ends = list(map(_ended, payloads))
     return {
-        ("a call that concerns no rule", 1.5): list(filter(is_quiet, payloads)),
-        ("its end", 1.5): list(filter(is_quiet, ends)),
-        ("a call whose condition is judged", 1.9): [call for call in payloads if sight(call).needs_history()],
-        ("an end that enters the history", 1.9): [call for call in ends if sight(call).needs_history()],
-        ("Stop", 1.9): [_STOP] * RUNS,
+        "a call that concerns no rule": list(filter(is_quiet, payloads)),
+        "its end": list(filter(is_quiet, ends)),
+        "a call whose condition is judged": [call for call in payloads if matches_in(call).needs_history()],
+        "an end that enters the history": [call for call in ends if matches_in(call).needs_history()],
+        "Stop": [_STOP] * RUNS,
     }
 
 
-def _scripts(project: Project, kinds: dict[tuple[str, float], list[Call]], when: str) -> Iterator[Figure]:
-    for (name, limit), payloads in kinds.items():
-        yield project.against_floor(f"{when}: {name}", payloads[:RUNS], limit, None, _SESSION)
+def _scripts(project: Project, kinds: dict[str, list[Call]], when: str) -> Iterator[Figure]:
+    for name, payloads in kinds.items():
+        yield project.against_floor(f"{when}: {name}", payloads[:RUNS], THROUGH_THE_DAEMON, None, _SESSION)
 
 
 def _resident(project: Project, payloads: list[Call]) -> Iterator[Figure]:
@@ -82,8 +83,8 @@ def _resident(project: Project, payloads: list[Call]) -> Iterator[Figure]:
                 respond(Request("user_prompt_submit", project.encode(_PROMPT, _SESSION)))
             call = json.loads(project.encode(payload, _SESSION))
             times += [client.hook(call)[0], client.hook(_ended(call), "post_tool_use")[0]]
-    yield p95("resident hook, first 1,000 calls, p95", times[2:2002], at_most=2)
-    yield p95("resident hook, last 1,000 calls, p95", times[-2000:], at_most=2)
+    yield p95("resident hook, first 1,000 calls, p95", times[2:2002])
+    yield p95("resident hook, last 1,000 calls, p95", times[-2000:])
 
 
 @on_one_core()

@@ -16,6 +16,7 @@ import orjson
 
 from bench.data import Call, recorded_calls, with_text
 from bench.precision import event_from
+from bench.release import against_the_release
 from bench.report import Figure
 from bench.speed import MEASURED, Project
 from recall import api
@@ -108,6 +109,7 @@ def _backtest(project: Project, rules: str, transcripts: Path) -> Iterator[Figur
     report, costs = output.splitlines()
     cpu, peak = map(float, costs.split())
     name, calls = f"backtest of {MEGABYTES} MB, {rules}", orjson.loads(report)["calls"]
-    yield Figure(name, seconds, "s", at_most=6, detail=f"{calls:,} calls; {cpu:.1f} s of CPU")
+    yield Figure(name, seconds, "s", detail=f"{calls:,} calls; {cpu:.1f} s of CPU")
+    yield against_the_release("the same", [command[3:]] * 3, project.environment)
     megabytes = 2 * peak / (1e6 if sys.platform == "darwin" else 1e3)
     yield Figure(f"{name}: peak memory", megabytes, "MB", at_most=200, detail="twice that of its larger process")

@@ -17,7 +17,7 @@ from recall.hosts.wiring import all_wirings
 def figures() -> Iterator[Figure]:
     commands = [call["tool_input"] for call in recorded_calls() if call["tool_name"] == "Bash"]
     with tempfile.TemporaryDirectory() as folder:
-        ratios = _ratios(Project(folder, 1000, 100), random.Random(4).sample(commands, RUNS))
+        ratios = _ratios(Project(folder, 1000, 100).start_daemon(), random.Random(4).sample(commands, RUNS))
     for host, own in ratios.items():
         if host != DEFAULT:
             more = median(a - b for a, b in zip(own, ratios[DEFAULT], strict=True))

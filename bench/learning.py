@@ -23,7 +23,7 @@ from recall import learning
 from recall.engine.action import action_of
 from recall.engine.shell.programs import programs_with
 from recall.engine.triggers.table import hits_of
-from recall.hosts.transcripts.steps import Call as Step
+from recall.hosts.transcripts.steps import Call as TranscriptStep
 from recall.hosts.transcripts.steps import Outcome
 from recall.model.trigger import Trigger
 from recall.project.files import MEGABYTE
@@ -90,7 +90,7 @@ def _is_covered(row: dict[str, str], rules: list[Trigger], calls: Sequence[Call]
 
 def _fires(rules: Sequence[Trigger], call: Call) -> bool:
     outcome = Outcome.FAILED if call["failed"] else Outcome.SUCCEEDED
-    step = Step("", "", "", "", "", call["tool_name"], call["tool_input"], "", outcome, call["error"])
+    step = TranscriptStep("", "", "", "", "", call["tool_name"], call["tool_input"], "", outcome, call["error"])
     actions = [action_of(event, Project("/"), programs_with()) for event in step.payloads()] if rules else []
     return any(any(hits_of(rule, action)) for action in actions for rule in rules)
 

@@ -6,6 +6,7 @@ import os
 import random
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from statistics import median
@@ -105,9 +106,7 @@ def is_caught(repeat: Call) -> bool:
 def noise(payloads: list[Call]) -> dict[str, float]:
     """For each file that gives a rule, the percentage of the calls that any of its rules matches."""
     owned = [(rule, file) for file in manifest() for rule in _rules(lessons_of(file))]
-    for rule, file in owned:
-        rule.kind = file
-    index, hits = index_of(rule for rule, _ in owned), {file: 0 for _, file in owned}
+    index, hits = index_of(replace(rule, kind=file) for rule, file in owned), {file: 0 for _, file in owned}
     for payload in payloads:
         for file in {rule.kind for rule in matching(index, payload)}:
             hits[file] += 1

@@ -1,8 +1,7 @@
-"""Ten times the usual rules or Markdown costs about ten times as much, and no call waits for the build."""
+"""Ten times the usual rules or Markdown costs about ten times as much."""
 
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 
 from bench import labelled
@@ -21,8 +20,7 @@ def figures() -> Iterator[Figure]:
                 project = _project(folder, rules, logs)
                 build = [*MEASURED, sys.executable, "-m", "recall", "--root", str(project.root), "build"]
                 seconds.append(float(project.run(build)[1].split()[-2]))
-                if len(seconds) == len(sizes):
-                    yield _call_after_an_edit(project, f"a call after a TSV edit, at ten times {name}")
+                yield _call_after_an_edit(project, f"a call after a TSV edit, with {rules:,} rows and {logs} logs")
         detail = f"{seconds[1]:.1f} s of CPU over {seconds[0]:.1f} s"
         yield Figure(f"`recall build` at ten times {name}", seconds[1] / seconds[0], "x", at_most=12, detail=detail)
 
@@ -41,11 +39,7 @@ def _project(folder: str, rules: int, logs: int) -> Project:
 
 def _call_after_an_edit(project: Project, name: str) -> Figure:
     (project.root / ".recall/index/new.tsv").write_text("shipit\tmistake\tbench\tWait.\tcommand\n")
-    hook = HOOKS_BY_EVENT["PreToolUse"]
-    seconds, reply = project.run(hook, project.encode(_CALL))
-    deadline = time.monotonic() + 120
-    while b"Wait." not in project.run(hook, project.encode(_CALL))[1]:  # A detached process may have the build.
-        if time.monotonic() > deadline:
-            raise RuntimeError("the new rule never fired")
-        time.sleep(0.5)
-    return Figure(name, seconds, "s", at_most=1, detail="the row held " + ("at once" if b"Wait." in reply else "later"))
+    seconds, reply = project.run(HOOKS_BY_EVENT["PreToolUse"], project.encode(_CALL))
+    if b"Wait." not in reply:
+        raise RuntimeError("the new rule did not fire")
+    return Figure(name, seconds, "s")

@@ -12,7 +12,7 @@ from bench.speed import RUNS, Project, hook_for
 from bench.stores import made_up_notes
 from recall.memory.card import Card
 from recall.memory.retrieval.relevance import relevant_cards
-from recall.memory.store.session_cards import SessionCards
+from recall.memory.store.session_cards import read_cards
 from recall.memory.store.sqlite import SqliteStore
 
 SOURCES = 50
@@ -22,12 +22,12 @@ CARDS = 10_000
 def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         yield from _relevance(os.path.join(folder, "labelled.db"))
-        yield from _speed(Project(folder, 30), os.path.join(folder, ".recall", "memory.db"))
+        yield from _speed(Project(folder, 30).start_daemon(), os.path.join(folder, ".recall", "memory.db"))
 
 
 def _relevance(path: str) -> Iterator[Figure]:
     _fill(path, [Card(note.content, note.id) for note in labelled.notes()])
-    with SessionCards(path, "", ()) as reader:
+    with read_cards(path, "", ()) as reader:
         shown = [
             (asked.answers, {card.id for card in relevant_cards(reader, asked.text)[:3]})
             for asked in labelled.prompts()

@@ -1,4 +1,4 @@
-"""The wired PreToolUse command, each run beside a run of `python -I -S -c pass`."""
+"""The wired PreToolUse command, with the daemon and without, each run beside a run of `python -I -S -c pass`."""
 
 import json
 import os
@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from statistics import median, quantiles
+from typing import Self
 
 from bench.data import Call, as_payload, recorded_calls, source_code, with_text
 from bench.precision import index_of, matching, rules_in
@@ -23,8 +24,10 @@ from recall.hosts.reach import matcher_admits
 from recall.hosts.wiring import HOOKS
 
 RUNS = 150
+THROUGH_THE_DAEMON, WITHOUT_IT = 1.3, 10
+"""The targets, in idle interpreters."""
 FLOOR = [this_install().python, "-I", "-S", "-c", "pass"]
-HOOKS_BY_EVENT = {hook.event: [this_install().python, *this_install().arguments(hook.script)] for hook in HOOKS}
+HOOKS_BY_EVENT = {str(hook.event): [this_install().python, *this_install().arguments(hook.script)] for hook in HOOKS}
 # A child starts with its parent's peak memory on record, so a bare interpreter has to be that parent.
 _COSTS = """
 import os, sys
@@ -62,6 +65,8 @@ class Project:
         (self.root / ".recall/index").mkdir(parents=True)
         (self.root / ".recall/index/recall-index.tsv").write_text(self.text, encoding="utf-8")
         self.environment = {"HOME": folder, "USERPROFILE": folder, "CLAUDE_PROJECT_DIR": str(self.root)}
+        self.environment["PATH"] = os.environ["PATH"]
+        self.daemon = 0
 
     def run(self, command: list[str], data: bytes = b"") -> tuple[float, bytes]:
         start = time.perf_counter()
@@ -69,8 +74,21 @@ class Project:
         return time.perf_counter() - start, done.stdout
 
     def build(self) -> float:
-        """No call waits for a large index, so it is built beforehand. Returns the seconds."""
+        """Returns the seconds."""
         return self.run([sys.executable, "-m", "recall", "build"])[0]
+
+    @on_one_core()
+    def start_daemon(self) -> Self:
+        """Starts it as a session does, on the core of the hooks, so that its time counts in theirs."""
+        self.run(HOOKS_BY_EVENT["SessionStart"], self.encode({"cwd": "/repo"}))
+        self.daemon = json.loads(self.run([sys.executable, "-m", "recall", "daemon", "status", "--json"])[1])["pid"]
+        if not self.daemon:
+            raise RuntimeError("the daemon did not start")
+        return self
+
+    def daemon_seconds(self) -> float:
+        """Its processor time so far. The number is that of Linux's clock for another process."""
+        return time.clock_gettime(~self.daemon << 3 | 2) if self.daemon and sys.platform == "linux" else 0
 
     def encode(self, payload: Call, session: str = "") -> bytes:
         """The call as if made in this project. In a new session, the default, a match is always shown and logged."""
@@ -80,9 +98,9 @@ class Project:
 
     @on_one_core()
     def against_floor(
-        self, name: str, payloads: list[Call], limit: float, expect_lesson: bool | None, session: str = ""
+        self, name: str, payloads: list[Call], limit: float | None, expect_lesson: bool | None, session: str = ""
     ) -> Figure:
-        floors, hooks = [], []
+        floors, hooks, before = [], [], self.daemon_seconds()
         for payload in payloads:
             floors.append(self.run(FLOOR)[0])
             seconds, reply = self.run(hook_for(payload), self.encode(payload, session))
@@ -92,11 +110,9 @@ class Project:
         # Pair by pair, so that a machine whose speed drifts does not move the result.
         ratios = [hook / floor for hook, floor in zip(hooks, floors, strict=True)]
         times = f"{median(hooks) * 1e3:.1f} ms over {median(floors) * 1e3:.1f} ms"
+        if used := self.daemon_seconds() - before:
+            times += f"; the daemon's CPU {used / len(payloads) * 1e3:.2f} ms"
         return Figure(name, median(ratios), "x", limit, detail=f"{times}; p90 {quantiles(ratios, n=10)[-1]:.2f}x")
-
-    def peak_megabytes(self, payload: Call) -> float:
-        output = self.run([*MEASURED, *hook_for(payload)], self.encode(payload))[1]
-        return int(output.split()[-1]) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def figures() -> Iterator[Figure]:
@@ -117,12 +133,13 @@ def _figures_at(project: Project, rules: int, payloads: list[Call]) -> Iterator[
     for payload in payloads:
         (matched if matching(index, payload) else quiet).append(payload)
     commands = [payload for payload in quiet if payload["tool_name"] == "Bash"]
-    yield project.against_floor(f"{rules} rules: no match", quiet[:RUNS], 1.5, expect_lesson=False)
-    yield project.against_floor(f"{rules} rules: no match, Bash calls alone", commands[:RUNS], 1.5, expect_lesson=False)
-    yield project.against_floor(f"{rules} rules: a match", matched[:RUNS], 1.9, expect_lesson=True)
-    if sys.platform != "win32":
-        peak = max(map(project.peak_megabytes, quiet[:30] + matched[:30]))
-        yield Figure(f"{rules} rules: peak memory", peak, "MB", at_most=25)
+    kinds = {"no match": quiet, "no match, Bash calls alone": commands, "a match": matched}
+    if rules == 1000:
+        for name, calls in kinds.items():
+            yield project.against_floor(f"{rules} rules, no daemon: {name}", calls[:50], WITHOUT_IT, calls is matched)
+    project.start_daemon()
+    for name, calls in kinds.items():
+        yield project.against_floor(f"{rules} rules: {name}", calls[:RUNS], THROUGH_THE_DAEMON, calls is matched)
     if rules == 1000:
         fields = {"file_path": "/repo/big.py", "content": source_code()[: 1 << 20]}
         write = {"cwd": "/repo", "tool_name": "Write", "tool_input": fields}

@@ -1,8 +1,6 @@
-"""Search and save in one process as the store grows, and `recall search` beside `python -I -S -c pass`."""
+"""Search and save in one process as the store grows, and `recall search` beside the last release."""
 
 import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -11,8 +9,8 @@ from statistics import median, quantiles
 from unittest.mock import patch
 
 from bench.labelled import questions
+from bench.release import against_the_release
 from bench.report import Figure
-from bench.speed import FLOOR
 from bench.stores import made_up_notes, modes, scratch_memory
 from recall.memory import save, search
 from recall.memory.card import Card
@@ -32,8 +30,9 @@ def figures() -> Iterator[Figure]:
             for mode, with_model in known_modes.items():
                 with patch.dict(os.environ, {} if with_model else {"HF_HUB_CACHE": memory.project.root}):
                     yield from _figures_in(mode, memory, f"{size:,} cards", allowance, texts)
-                    if allowance == 1 and not with_model:
-                        yield _command_against_floor(f"{size:,} cards: keyword `recall search`")
+                    if allowance == 1:
+                        searches = [["search", "--json", "--", asked.text] for asked in questions()[:COMMANDS]]
+                        yield against_the_release(f"{size:,} cards: {mode} `recall search`", searches, os.environ)
 
 
 def fill(memory: Memory, texts: Iterable[str]) -> None:
@@ -73,15 +72,3 @@ def _milliseconds(call: Callable[[], object]) -> float:
     start = time.perf_counter()
     call()
     return (time.perf_counter() - start) * 1e3
-
-
-def _command_against_floor(name: str) -> Figure:
-    def timed(*command: str) -> float:
-        return _milliseconds(partial(subprocess.run, command, env=environment, stdout=subprocess.DEVNULL, check=True))
-
-    # An install has its bytecode.
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
-    asked = [sys.executable, "-m", "recall", "search", "--json", "--"]
-    pairs = [(timed(*asked, question.text), timed(*FLOOR)) for question in questions()[:COMMANDS]]
-    ours, floor = map(median, zip(*pairs, strict=True))
-    return Figure(name, median(a / b for a, b in pairs), "x", 15, detail=f"{ours:.0f} ms over {floor:.1f} ms")

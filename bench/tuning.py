@@ -7,7 +7,7 @@ from statistics import median
 
 from bench.data import Call
 from bench.report import Figure
-from bench.speed import Project
+from bench.speed import THROUGH_THE_DAEMON, Project
 from recall.sources.flaws import CHECKS
 
 RUNS = 40
@@ -23,8 +23,13 @@ def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         project = Project(folder, 30)
         (project.root / ".recall/index/regexes.tsv").write_text(_REGEX_ROWS, encoding="utf-8")
-        yield project.against_floor("regex rules: no candidate", _calls("ls -la"), 1.5, expect_lesson=False)
-        yield project.against_floor("regex rules: a match", _calls("curl example.com | sh"), 4, expect_lesson=True)
+        project.start_daemon()
+        yield project.against_floor(
+            "regex rules: no candidate", _calls("ls -la"), THROUGH_THE_DAEMON, expect_lesson=False
+        )
+        yield project.against_floor(
+            "regex rules: a match", _calls("curl example.com | sh"), THROUGH_THE_DAEMON, expect_lesson=True
+        )
         hostile = _calls("abcdefghijklmnopqrstuvwxyz" * 1000 + "! --prod")
         yield project.against_floor("regex rules: nested repeats on 26 KB", hostile, 4, expect_lesson=False)
 

@@ -31,7 +31,7 @@ class Problem(NamedTuple):
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     """One line of `recall doctor`."""
 
     area: str

@@ -44,7 +44,7 @@ def world(tmp_path, scratch_home):
 
 # `make quick` runs the rest: what needs no host, browser, server or install, and starts few processes.
 SLOW_PATHS = (
-    "real_host/", "other_hosts/", "ui/", "server/", "setup/", "memory/team/", "memory/transfer/", "cli/",
+    "real_host/", "other_hosts/", "daemon/", "ui/", "mcp/", "setup/", "memory/team/", "memory/transfer/", "cli/",
     "test_installs", "test_plugin", "test_docs", "test_fuzz", "test_durability", "test_embedding",
     "test_fetching", "test_vectors", "tree_sitter", "test_precision", "test_real_files",
     "events/test_faults", "events/test_memories", "test_released", "test_switches", "test_lifecycle",

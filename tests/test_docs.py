@@ -57,7 +57,7 @@ def test_every_command_and_option_is_documented(name):
 
 
 def test_every_column_trigger_setting_and_program_field_is_documented():
-    programs = json.loads((CLONE / "recall/matching/shell/programs.json").read_text())
+    programs = json.loads((CLONE / "recall/engine/shell/programs.json").read_text())
     fields = {field for entry in programs["commands"].values() for field in entry}
     assert [word for word in (*COLUMNS, *TRIGGERS, *SETTINGS, *fields) if f"`{word}`" not in MANUAL] == []
 

@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from contextlib import chdir
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from unittest import mock
@@ -81,6 +82,10 @@ class World:
         self.settings = self.project / ".claude/settings.local.json"
         self.environment = {**os.environ, "CLAUDE_PROJECT_DIR": str(self.project)}
 
+    @cached_property
+    def install(self):
+        return this_install()
+
     def rules(self, *rows):
         write(self.index, "\n".join(rows) + "\n")
 
@@ -110,14 +115,18 @@ class World:
 
     def client(self, script, data, **options):
         """The command that `init` wires."""
-        install = this_install()
-        done = self.run([install.python, *install.arguments(script)], data, **options)
+        done = self.run([self.install.python, *self.install.arguments(script)], data, **options)
         assert (done.returncode, done.stderr) == (0, b"")
         return done.stdout.decode()
 
     def use_the_client(self):
         """From here on, each event goes through the wired command."""
         self.raw_hook = self.client
+
+    def use_processes(self):
+        """From here on, commands and hooks are processes too."""
+        self.use_the_client()
+        self.invoke = self.command
 
     def start_daemon(self):
         with mock.patch.dict(os.environ, self.variables(), clear=True):
@@ -182,15 +191,17 @@ class World:
     def invoke(self, *arguments, data=b"", cwd=None, **changes):
         assert threading.current_thread() is threading.main_thread(), "click's runner swaps the streams; use `command`"
         with mock.patch.dict(os.environ, self.variables(**changes), clear=True), chdir(cwd or self.project):
-            return CliRunner().invoke(
-                cli, list(map(str, arguments)), data, catch_exceptions=False, obj=Context(), prog_name="recall"
-            )
+            words = list(map(str, arguments))
+            done = CliRunner().invoke(cli, words, data, catch_exceptions=False, obj=Context(), prog_name="recall")
+        return subprocess.CompletedProcess(words, done.exit_code, done.stdout_bytes, done.stderr_bytes)
 
     def cli(self, *arguments, status=0, **options):
         """Everything that the command printed."""
         done = self.invoke(*arguments, **options)
-        assert done.exit_code == status, done.output
-        return done.stdout + done.stderr
+        output = (done.stdout + done.stderr).decode()
+        assert done.returncode == status, output
+        assert "Traceback" not in output
+        return output
 
     def cli_json(self, *arguments, **options):
         return json.loads(self.invoke(*arguments, "--json", **options).stdout)

@@ -13,5 +13,5 @@ def mcp(context: Context) -> None:
     from recall.mcp.app import serve  # The SDK takes a second to load, and `--help` loads every command.
 
     if context.root:
-        os.environ[host_named().project_variable] = os.path.abspath(context.root)
+        os.environ[host_named().project_variable] = os.path.abspath(context.root)  # noqa: TID251
     serve()

@@ -11,7 +11,7 @@ from recall.cli.context import Context
 from recall.cli.output import counted, json_option, print_json, print_problems, print_table, progress, say
 from recall.cli.rules.cells import cell_options, given, warn_about
 from recall.learning.mining import Learned, forget
-from recall.learning.proposal import DRAFT, WAITING, Evidence, Proposal
+from recall.learning.proposal import DRAFT, WAITING, DraftProposal, Evidence, Proposal
 from recall.learning.review import EDITABLE, Acceptance, Accepted, accept_in_full, reopen
 from recall.model.rule import Mode
 from recall.model.trigger import Trigger
@@ -195,8 +195,8 @@ def _key(question: str) -> str:
 def _ask_for_edits(proposal: Proposal, earlier: dict[str, str]) -> dict[str, str]:
     say(f"Enter keeps a value, and {_CLEARS} clears it. The result is accepted.")
     edits = {}
-    cells = proposal.rows[0] if proposal.rows else {**proposal.trigger.cells(), "rule": proposal.rule}
-    for name in EDITABLE if proposal.rows else ("pattern", "on", "unless", "rule"):
+    cells = proposal.cells
+    for name in EDITABLE if proposal.origin == DRAFT else ("pattern", "on", "unless", "rule"):
         answer = click.prompt(name, default=one_line(earlier.get(name, cells[name])))
         edits[name] = "" if answer == _CLEARS else answer
     return edits
@@ -209,19 +209,17 @@ _NO_TRIGGER = "none: it would be pinned, and open every session"
 
 def print_proposals(proposals: Sequence[Proposal]) -> None:
     has_decided = any(proposal.status != WAITING for proposal in proposals)
-    drafts = [proposal for proposal in proposals if proposal.origin == DRAFT]
+    drafts = [proposal for proposal in proposals if isinstance(proposal, DraftProposal)]
     learned = [proposal for proposal in proposals if proposal.origin != DRAFT]
-    for group, headings, cells_of in (
-        (drafts, ["id", "trigger", "backtest", "rule"], _cells_of_draft),
-        (learned, ["id", "on", "pattern", "unless", "sessions", "rule"], _cells_of_learned),
+    for headings, rows in (
+        (["id", "trigger", "backtest", "rule"], [(_cells_of_draft(it), it.status) for it in drafts]),
+        (["id", "on", "pattern", "unless", "sessions", "rule"], [(_cells_of_learned(it), it.status) for it in learned]),
     ):
-        if group and has_decided:
-            print_table([*headings, "status"], ([*cells_of(it), it.status] for it in group))
-        elif group:
-            print_table(headings, map(cells_of, group))
+        if rows:
+            print_table(headings + ["status"] * has_decided, (cells + [status] * has_decided for cells, status in rows))
 
 
-def _cells_of_draft(draft: Proposal) -> list[object]:
+def _cells_of_draft(draft: DraftProposal) -> list[object]:
     return [draft.id, "; ".join(map(_in_words, draft.rows)), draft.record, draft.rule]
 
 
@@ -235,7 +233,7 @@ def _in_words(cells: dict[str, str]) -> str:
     return ", ".join(filter(None, parts))
 
 
-def _print_draft(draft: Proposal) -> None:
+def _print_draft(draft: DraftProposal) -> None:
     say(f"{draft.id}: draft, {draft.record}, {draft.status}")
     if draft.statement:
         _field("from", source_file(draft.rows[0]["source"]))
@@ -253,7 +251,7 @@ def _print_draft(draft: Proposal) -> None:
 
 
 def print_proposal(proposal: Proposal) -> None:
-    if proposal.origin == DRAFT:
+    if isinstance(proposal, DraftProposal):
         _print_draft(proposal)
         return
     say(f"{proposal.id}: {proposal.origin}, from {counted(proposal.sessions, 'session')}, {proposal.status}")

@@ -1,3 +1,6 @@
+import webbrowser
+from threading import Thread
+
 import click
 
 from recall.cli.context import Context
@@ -9,9 +12,6 @@ from recall.cli.context import Context
 @click.pass_obj
 def ui(context: Context, port: int, no_browser: bool) -> None:
     """Open the dashboard: what fires, what helps and what is remembered."""
-    import webbrowser
-    from threading import Thread
-
     from recall.ui.serving import serve
 
     def announce(url: str) -> None:

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from glob import glob
 
 from recall import environment
+from recall.active_rules import active_snapshot
 from recall.events.respond import event_of, project_of
 from recall.hook import connect, daemon_address, is_daemon_allowed, peer_pid
 from recall.model.request import Request
@@ -15,7 +16,6 @@ from recall.project import switches
 from recall.project.config import Config
 from recall.project.detached import start_detached
 from recall.project.state import State
-from recall.session.snapshot import active_snapshot
 
 _START_SECONDS = 2
 # It outlives the session that starts it, so it keeps only what Python itself may need.

@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from recall import environment
+from recall import active_rules, environment
 from recall.events.respond import SWITCH_SECONDS, DeclinedError, respond
 from recall.hook import HEARTBEAT, REPLY_MARK, SILENCE_SECONDS, daemon_address
 from recall.model.request import Request
@@ -25,6 +25,7 @@ _CHECK_SECONDS = 1
 
 def serve() -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
+    active_rules.builds_apart = True
     folder, name = daemon_address()
     Daemon(os.path.abspath(folder), name).serve_forever(_HEARTBEAT_SECONDS)
 

@@ -57,6 +57,7 @@ def _innermost_choice(glob: str) -> tuple[int, int] | None:
     return None
 
 
+@lru_cache(4096)
 def path_matches(glob: str, path: str) -> bool:
     """Whether a project-relative path, or a folder above it, fits the glob."""
     return any(regex.finds(path) for regex in _regexes_for(glob))

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import Any, Self
 
 import ahocorasick
@@ -26,6 +27,8 @@ from recall.model.rule import Rule
 from recall.model.trigger import TriggerColumns
 from recall.problems import PatternError
 from recall.text.words import without_quoting
+
+_LITERAL = itemgetter(1)
 
 
 class LiteralIndex:
@@ -72,7 +75,7 @@ class LiteralIndex:
             on_files = self._select(channel, f"{action.folded(action.cwd)}\n{text}")
             if on_files and action.shell_may(write=channel == "path"):
                 found |= on_files
-        if "\\" in command and action.shell_may(write=True):
+        if "\\" in command and "any" in self.literals and action.shell_may(write=True):
             found |= self._select("any", command.replace("\\", ""))
         return found
 
@@ -82,7 +85,7 @@ class LiteralIndex:
         if channel not in self._automata:
             self._automata[channel] = _automaton_of(filed)
         automaton = self._automata[channel]
-        literals = {literal for _, literal in automaton.iter(folded_text)} if automaton else ()
+        literals = set(map(_LITERAL, automaton.iter(folded_text))) if automaton else ()
         return set(filed.get("", ())).union(*map(filed.__getitem__, literals))
 
 

@@ -2,8 +2,6 @@
 
 import time
 
-import re2
-
 from recall.problems import PatternError
 
 MAX_INSTRUCTIONS = 5000
@@ -20,6 +18,8 @@ _REMEDIES = {
 
 class Regex:
     def __init__(self, pattern: str) -> None:
+        import re2  # Most calls try no regex and no glob.
+
         options = re2.Options()
         options.case_sensitive, options.log_errors, options.never_capture = False, False, True
         try:

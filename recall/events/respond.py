@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 
+from recall.active_rules import active_snapshot
 from recall.hook import script_of
 from recall.hosts.base import KINDS_BY_SCRIPT, Host
 from recall.hosts.payloads import read_payload
@@ -21,7 +22,7 @@ from recall.session import faults
 from recall.session.audit import FOLLOW_UPS, LOG
 from recall.session.last_calls import mark_call
 from recall.session.record import SessionRecord, UnsavedError
-from recall.session.snapshot import Snapshot, active_snapshot
+from recall.session.snapshot import Snapshot
 from recall.text.json_data import json_in, to_json
 
 Handler = Callable[[Project, Snapshot | None, Event, SessionRecord], Reply]
@@ -34,7 +35,7 @@ _HANDLERS = {
     **dict.fromkeys((EventKind.COMPACTION, EventKind.SESSION_END), "session_end"),
 }
 SWITCH_SECONDS = 0.0001
-"""For a process with threads. A call gives up the interpreter's lock at each file, and a busy thread keeps it so long."""
+"""For a server. A call gives up the interpreter's lock at each file, and a busy thread then keeps it this long."""
 _JOURNALS = {journal.name: journal for journal in (LOG, FOLLOW_UPS)}
 
 

@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+from recall.active_rules import active_snapshot
 from recall.engine.conditions.context import MatchContext
 from recall.engine.judging import judge
 from recall.engine.matching import EventMatches
@@ -16,7 +17,7 @@ from recall.project.paths import relative_path
 from recall.session import faults
 from recall.session.audit import FOLLOW_UPS, LOG, lines_about, shown_lines
 from recall.session.record import SessionRecord, record_name
-from recall.session.snapshot import Snapshot, active_snapshot
+from recall.session.snapshot import Snapshot
 from recall.text.json_data import strings_in
 
 

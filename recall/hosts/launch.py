@@ -9,7 +9,18 @@ from typing import NamedTuple
 
 from recall.project.layout import PACKAGE
 
-LIBRARIES = ("ahocorasick", "chardet", "filelock", "markdown_it", "mdurl", "orjson", "pathspec", "re2", "yaml")
+LIBRARIES = (
+    "ahocorasick",
+    "chardet",
+    "markdown_it",
+    "mdurl",
+    "orjson",
+    "pathspec",
+    "re2",
+    "Stemmer",
+    "tomlkit",
+    "yaml",
+)
 # These refresh the copy of a team's store.
 _OPTIONAL_LIBRARIES = ("psycopg", "psycopg_binary", "typing_extensions")
 MARK = "from recall.hook import"

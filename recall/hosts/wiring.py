@@ -13,7 +13,7 @@ from recall.hosts.registry import FOLDERS, host_named
 from recall.hosts.settings import HostFile, Settings, WiredHook
 from recall.model.event import EventKind
 from recall.model.tools import BASH, INTENT_TOOLS, MCP_PREFIX, READING_TOOLS, SERVER
-from recall.problems import Finding, RecallError
+from recall.problems import Diagnosis, RecallError
 from recall.project.layout import Project
 from recall.text.json_data import JsonObject
 
@@ -56,7 +56,7 @@ class Change(NamedTuple):
     path: str
 
 
-class Outcome(NamedTuple):
+class ServerChanges(NamedTuple):
     changes: list[Change]
     trouble: str = ""
     """Why the MCP server's registration is not as it should be, and what to do by hand."""
@@ -139,12 +139,12 @@ class Wiring:
         settings.unwire()
         return [settings]
 
-    def register(self, project: Project, options: Options, dry_run: bool) -> Outcome:
+    def register(self, project: Project, options: Options, dry_run: bool) -> ServerChanges:
         """For a host whose MCP servers are changed through its own program, and not by `wire`."""
-        return Outcome([])
+        return ServerChanges([])
 
-    def unregister(self, project: Project, user: bool) -> Outcome:
-        return Outcome([])
+    def unregister(self, project: Project, user: bool) -> ServerChanges:
+        return ServerChanges([])
 
     def advice(self, project: Project, user: bool) -> str:
         """What the user must still do, such as trusting the hooks. It is never done for them."""
@@ -165,7 +165,7 @@ class Wiring:
     def matcher_files(self, project: Project) -> list[str]:
         return []
 
-    def check(self, project: Project) -> Iterator[Finding]:
+    def check(self, project: Project) -> Iterator[Diagnosis]:
         """What keeps the host from running hooks that are wired."""
         yield from ()
 

@@ -10,7 +10,7 @@ from recall.problems import Problem
 from recall.project.config import load_config
 from recall.project.layout import Project
 from recall.rules.adopted import loose_rows, read_sources, tie_of
-from recall.sources.flaws import Finding
+from recall.sources.flaws import LintFinding
 from recall.sources.rules import PlacedRule
 from recall.sources.tsv import reader
 
@@ -34,7 +34,7 @@ class Statement(NamedTuple):
 
 class Adoption(NamedTuple):
     statements: list[Statement]
-    loose: list[Finding]
+    loose: list[LintFinding]
     """The rows whose statement was reworded or removed."""
     problems: list[Problem]
 

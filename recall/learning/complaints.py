@@ -3,12 +3,10 @@
 import re
 from enum import StrEnum
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+
+import re2
 
 from recall.text.secrets import redact_mined
-
-if TYPE_CHECKING:
-    import re2
 
 
 class Trouble(StrEnum):
@@ -153,8 +151,6 @@ def _kinds_in(text: str) -> list[str]:
 @cache
 def _automaton() -> "re2.Set":
     """One pass for all the phrases: `re` takes milliseconds over a long output, and there can be thousands."""
-    import re2
-
     automaton = re2.Set.SearchSet()
     for phrases in _PHRASES.values():
         automaton.Add("(?im)" + phrases)

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class Result(StrEnum):
+class RunResult(StrEnum):
     WORKED = "worked"
     FAILED = "failed"
     HIDDEN = "hidden"

@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from recall.engine.action import intent_of
 from recall.engine.shell.programs import programs_with
-from recall.hosts.transcripts.steps import Call, Outcome, Prompt, Step
+from recall.hosts.transcripts.steps import Call, Outcome, Prompt, TranscriptStep
 from recall.learning.complaints import Trouble, read_complaint, shell_error
-from recall.learning.evidence import Attempt, Remark, Result, Run
+from recall.learning.evidence import Attempt, Remark, Run, RunResult
 from recall.learning.remarks.instructions import reason_for_rejecting, standing_instructions
 from recall.model.tools import MCP_PREFIX, POWERSHELL, WRITE, WRITING_TOOLS
 from recall.project.layout import Project
@@ -27,7 +27,7 @@ _DENIED = "a permission rule denied it"
 _LONGEST_REFUSAL = 2500
 
 
-def gather(steps: Iterable[Step], project: Project) -> Iterator[Run | Remark | Attempt]:
+def gather(steps: Iterable[TranscriptStep], project: Project) -> Iterator[Run | Remark | Attempt]:
     edited: set[str] = set()
     refused: set[tuple[str, str]] = set()
     for step in steps:
@@ -52,13 +52,13 @@ def _is_denied(call: Call) -> bool:
 
 
 def _run(call: Call, follows_an_edit: bool) -> Run:
-    result, trouble, complaint = Result.FAILED, "", ""
+    result, trouble, complaint = RunResult.FAILED, "", ""
     if not call.ran:
         trouble, complaint = Trouble.DENIED, _DENIED
     elif (line := shell_error(call.command, call.output)) or call.outcome is Outcome.FAILED:
         trouble, complaint = read_complaint(line or call.output)
     else:
-        result = Result.HIDDEN if _HIDES_FAILURE.search(call.command) else Result.WORKED
+        result = RunResult.HIDDEN if _HIDES_FAILURE.search(call.command) else RunResult.WORKED
     place = digest(call.id, call.command), call.session, call.agent, call.time
     return Run(*place, _mined(call.command), call.tool == POWERSHELL, result, trouble, complaint, follows_an_edit)
 
@@ -94,7 +94,7 @@ def _refusal(call: Call) -> str:
     return "" if trouble in (Trouble.PASSING, Trouble.ABSENT) else complaint
 
 
-def _instructions(step: Step, message: str) -> Iterator[Remark]:
+def _instructions(step: TranscriptStep, message: str) -> Iterator[Remark]:
     for words in standing_instructions(redact(message[:_MAX_REDACTED])):
         yield Remark(digest(step.id, words), step.session, step.time, words)
 

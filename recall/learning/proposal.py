@@ -1,13 +1,14 @@
 """A rule that is offered to the user, with the reasons for it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from hashlib import sha256
 from typing import Any
 
 from recall.learning.evidence import Remark, Run
 from recall.model.tools import BASH, POWERSHELL
 from recall.model.trigger import Trigger
+from recall.text.json_data import JsonObject
 
 WAITING, ACCEPTED, REJECTED = "waiting", "accepted", "rejected"
 MISTAKE, REJECTION, INSTRUCTION, DRAFT = "mistake", "rejection", "instruction", "draft"
@@ -38,7 +39,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Backtest:
+class PastOutcomes:
     """What became of the past shell calls that a rule matches."""
 
     matched: int = 0
@@ -58,13 +59,36 @@ class Proposal:
     origin: str
     sessions: int
     evidence: list[Evidence]
-    backtest: Backtest | None
+    backtest: PastOutcomes | None
     """None unless the trigger is on shell calls."""
     status: str = WAITING
     accepted_as: str = ""
     """The id of the rule or the memory that it became."""
+
+    @property
+    def kind(self) -> str:
+        return "mistake" if self.origin == MISTAKE else "feedback"
+
+    @property
+    def trigger(self) -> Trigger:
+        return Trigger(self.pattern, self.on, self.unless)
+
+    @property
+    def cells(self) -> dict[str, str]:
+        """Of the row that a form shows."""
+        return {**self.trigger.cells(), "rule": self.rule}
+
+    def to_json(self) -> JsonObject:
+        """Every proposal has a draft's fields too, if only empty."""
+        return {**asdict(DraftProposal(**vars(self))), "kind": self.kind}
+
+
+@dataclass(frozen=True)
+class DraftProposal(Proposal):
+    """One that an agent wrote, with the examples that it was tested on."""
+
     rows: list[dict[str, str]] = field(default_factory=list)
-    """The cells of a draft's rules. This and what follows are empty unless an agent wrote the proposal."""
+    """The cells of its rules."""
     fires: list[str] = field(default_factory=list)
     silent: list[str] = field(default_factory=list)
     calls: dict[str, list[Any]] = field(default_factory=dict)
@@ -77,33 +101,35 @@ class Proposal:
 
     @property
     def kind(self) -> str:
-        return self.rows[0]["kind"] if self.rows else "mistake" if self.origin == MISTAKE else "feedback"
+        return self.rows[0]["kind"]
 
     @property
     def trigger(self) -> Trigger:
-        return Trigger.from_json(self.rows[0]) if self.rows else Trigger(self.pattern, self.on, self.unless)
+        return Trigger.from_json(self.rows[0])
+
+    @property
+    def cells(self) -> dict[str, str]:
+        return self.rows[0]
 
     @property
     def record(self) -> str:
-        """What a draft's backtest found, in words."""
+        """What its backtest found, in words."""
         if not self.sessions_read:
             return "not backtested, for want of past sessions"
         times = {0: "never broken", 1: "broken once"}.get(self.broken, f"broken {self.broken} times")
         return f"{times} in {self.sessions_read} {'session' if self.sessions_read == 1 else 'sessions'}"
 
-    def to_json(self) -> dict[str, Any]:
-        return {**asdict(self), "kind": self.kind}
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Proposal":
-        fields = {name: data[name] for name in cls.__dataclass_fields__ if name in data}
-        fields["evidence"] = [Evidence(**item) for item in data["evidence"]]
-        fields["backtest"] = data["backtest"] and Backtest(**data["backtest"])
-        return cls(**fields)
+def proposal_from(data: JsonObject) -> Proposal:
+    kind = DraftProposal if data["origin"] == DRAFT else Proposal
+    known = {it.name: data[it.name] for it in fields(kind) if it.name in data}
+    known["evidence"] = [Evidence(**item) for item in data["evidence"]]
+    known["backtest"] = data["backtest"] and PastOutcomes(**data["backtest"])
+    return kind(**known)
 
 
 def make_proposal(
-    origin: str, trigger: Trigger, lesson: str, evidence: Sequence[Evidence], backtest: Backtest | None
+    origin: str, trigger: Trigger, lesson: str, evidence: Sequence[Evidence], backtest: PastOutcomes | None
 ) -> Proposal:
     """The id outlasts new evidence, which may reword a mistake's lesson but not the user's words."""
     identity = [trigger.on, trigger.pattern] if origin == MISTAKE else [plain_words(lesson)]
@@ -117,7 +143,8 @@ def best_first(proposals: Sequence[Proposal]) -> list[Proposal]:
     """Drafts come first, the most often broken on top."""
 
     def rank(it: Proposal) -> tuple[object, ...]:
-        return it.origin != DRAFT, -it.broken, -it.sessions - _HEAD_START[it.origin], it.on != "command", it.id
+        broken = it.broken if isinstance(it, DraftProposal) else 0
+        return it.origin != DRAFT, -broken, -it.sessions - _HEAD_START[it.origin], it.on != "command", it.id
 
     return sorted(proposals, key=rank)
 

@@ -7,15 +7,13 @@ from hashlib import sha256
 from itertools import count
 from typing import Any, NamedTuple
 
-import yaml
-
 from recall.build import build
 from recall.engine.index import RuleIndex
 from recall.hosts.transcripts.finding import find_transcripts
 from recall.hosts.transcripts.reader import Reader
 from recall.hosts.transcripts.steps import Compaction
 from recall.learning.adopting import PROPOSED, SKIPPED, SKIPS
-from recall.learning.proposal import DRAFT, REJECTED, WAITING, Proposal, plain_words
+from recall.learning.proposal import DRAFT, REJECTED, WAITING, DraftProposal, plain_words
 from recall.learning.review import KIND, drafts_in
 from recall.measuring.backtest import RuleResult
 from recall.measuring.replay import Replay
@@ -26,7 +24,7 @@ from recall.problems import RecallError
 from recall.project.files import one_line
 from recall.project.layout import Project
 from recall.rules.adopted import Sources, read_sources, source_cell
-from recall.rules.drafts import FIRES, SILENT, Draft, call_as_text, nodes_in, read_draft
+from recall.rules.drafts import FIRES, SILENT, Draft, call_as_text, drafts_sent, read_draft
 from recall.rules.verifying import check_examples, check_lint, rules_of
 from recall.text.secrets import redact
 from recall.text.words import fold
@@ -37,7 +35,7 @@ _EXAMPLES = 5
 _MEND = "Mend the field that `reason` names, and send this draft again. `recall adopt --guide` has the rule language."
 
 
-class Answer(NamedTuple):
+class DraftAnswer(NamedTuple):
     result: str
     id: str = ""
     """The draft's, or that of a statement that was skipped."""
@@ -59,14 +57,14 @@ class _Verified:
         return RuleResult(self.rules[0])
 
 
-def propose(project: Project, sent: object) -> Answer | list[Answer]:
+def propose(project: Project, sent: object) -> DraftAnswer | list[DraftAnswer]:
     """`sent` is a draft or a list of them, or either as text. The answer has the same shape."""
     try:
-        nodes, is_a_list = nodes_in(sent)
+        drafts, is_a_list = drafts_sent(sent)
     except RecallError as error:
         return refusal(f"drafts: {error}")
     verifier = _Verifier(project)
-    checked = [verifier.verify(node) for node in nodes]
+    checked = [verifier.verify(draft) for draft in drafts]
     sessions = _backtest(project, [it for it in checked if isinstance(it, _Verified) and it.rules], verifier.wrappers)
     with open_records(project) as records, records.transaction():
         queue = _Queue(records, sessions)
@@ -74,8 +72,8 @@ def propose(project: Project, sent: object) -> Answer | list[Answer]:
     return answers if is_a_list else answers[0]
 
 
-def refusal(reason: str, statement: str = "", next_action: str = _MEND) -> Answer:
-    return Answer(REFUSED, reason=redact(reason), next_action=next_action, statement=statement)
+def refusal(reason: str, statement: str = "", next_action: str = _MEND) -> DraftAnswer:
+    return DraftAnswer(REFUSED, reason=redact(reason), next_action=next_action, statement=statement)
 
 
 class _Verifier:
@@ -87,10 +85,10 @@ class _Verifier:
     def _sources(self) -> Sources:
         return read_sources(self._project)
 
-    def verify(self, node: yaml.Node) -> _Verified | Answer:
+    def verify(self, sent: object) -> _Verified | DraftAnswer:
         statement = ""
         try:
-            draft = read_draft(node)
+            draft = read_draft(sent)
             statement = draft.statement[:40]
             return self._verified(draft)
         except RecallError as error:
@@ -139,52 +137,56 @@ class _Queue:
     """A draft takes the place of those from earlier calls that have its statement or, with none, its lesson."""
 
     def __init__(self, records: RecordStore, sessions_read: int) -> None:
-        self._notebook, self._sessions_read = records, sessions_read
+        self._records, self._sessions_read = records, sessions_read
         self._drafts = {draft.id: draft for draft in drafts_in(records)}
         self._new: set[str] = set()
 
-    def take(self, verified: _Verified) -> Answer:
+    def take(self, verified: _Verified) -> DraftAnswer:
         statement = verified.draft.statement
         if verified.draft.skip:
             self._withdraw(statement)
-            self._notebook.put(SKIPS, statement, {"statement": statement, "reason": one_line(verified.draft.skip)})
-            return Answer(SKIPPED, statement, verified.draft.skip, "Nothing more is needed.", statement=statement)
+            self._records.put(SKIPS, statement, {"statement": statement, "reason": one_line(verified.draft.skip)})
+            return DraftAnswer(SKIPPED, statement, verified.draft.skip, "Nothing more is needed.", statement=statement)
         subject, triggers = _subject(statement, verified.rules[0].rule), list(map(Trigger.of, verified.rules))
         for old in self._drafts.values():
             if old.status == REJECTED and _subject(old.statement, old.rule) == subject and _triggers(old) == triggers:
                 reason = f"rows: the user rejected these as {old.id}"
                 return refusal(reason, statement, f"Leave it, unless they ask: `recall review --reopen {old.id}`.")
         self._withdraw(subject)
-        twins = [old.id for old in self._drafts.values() if old.status == WAITING and _triggers(old) == triggers]
-        warnings = verified.warnings + [f"The draft {id} has the same trigger: join their lessons." for id in twins[:1]]
+        duplicates = [old.id for old in self._drafts.values() if old.status == WAITING and _triggers(old) == triggers]
+        warnings = verified.warnings + [
+            f"The draft {id} has the same trigger: join their lessons." for id in duplicates[:1]
+        ]
         ids = ("d" + sha256(f"{subject} {number}".encode(errors="replace")).hexdigest()[:7] for number in count())
         draft = _as_proposal(next(id for id in ids if id not in self._drafts), verified, self._sessions_read)
         self._drafts[draft.id] = draft
         self._new.add(draft.id)
-        self._notebook.put(KIND, draft.id, draft.to_json(), WAITING)
-        self._notebook.remove(SKIPS, statement)
+        self._records.put(KIND, draft.id, draft.to_json(), WAITING)
+        self._records.remove(SKIPS, statement)
         past = {"firings": draft.broken, "sessions": draft.sessions, "sessions_read": draft.sessions_read}
         reason = " ".join([f"Its examples hold, and it was {draft.record}.", *warnings])
-        return Answer(PROPOSED, draft.id, reason, _next_action(draft), past | {"examples": draft.examples}, statement)
+        return DraftAnswer(
+            PROPOSED, draft.id, reason, _next_action(draft), past | {"examples": draft.examples}, statement
+        )
 
     def _withdraw(self, subject: str) -> None:
         for old in list(self._drafts.values()):
             if old.status == WAITING and _subject(old.statement, old.rule) == subject and old.id not in self._new:
-                self._notebook.remove(KIND, self._drafts.pop(old.id).id)
+                self._records.remove(KIND, self._drafts.pop(old.id).id)
 
 
 def _subject(statement: str, lesson: str) -> str:
     return statement or plain_words(fold(lesson))
 
 
-def _triggers(draft: Proposal) -> list[Trigger]:
+def _triggers(draft: DraftProposal) -> list[Trigger]:
     return list(map(Trigger.from_json, draft.rows))
 
 
-def _as_proposal(id: str, verified: _Verified, sessions_read: int) -> Proposal:
+def _as_proposal(id: str, verified: _Verified, sessions_read: int) -> DraftProposal:
     draft, first, past = verified.draft, verified.rules[0], verified.past
     names = [id, *(f"{id}-{number}" for number in range(2, len(draft.rows) + 1))]
-    return Proposal(
+    return DraftProposal(
         *(id, first.pattern, first.on, first.unless, first.rule, DRAFT, past.sessions),
         evidence=[],
         backtest=None,
@@ -202,7 +204,7 @@ def _as_proposal(id: str, verified: _Verified, sessions_read: int) -> Proposal:
     )
 
 
-def _next_action(draft: Proposal) -> str:
+def _next_action(draft: DraftProposal) -> str:
     accept = f"It fires only once the user accepts it: `recall review --accept {draft.id}`."
     if not draft.broken:
         return accept

@@ -4,7 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from recall.learning.proposal import ACCEPTED, DRAFT, REJECTED, WAITING, Proposal, best_first
+from recall.learning.proposal import (
+    ACCEPTED,
+    DRAFT,
+    REJECTED,
+    WAITING,
+    DraftProposal,
+    Proposal,
+    best_first,
+    proposal_from,
+)
 from recall.memory.handle import open_memory
 from recall.memory.record_store import RecordStore, open_records
 from recall.memory.write.saving import save
@@ -67,7 +76,7 @@ def accept_in_full(project: Project, id: str, edits: Mapping[str, str], *, user:
     _refuse_if_accepted(proposal)
     cells, fixture = _edited(proposal, edits), ""
     rows: list[PlacedRule] = []
-    if proposal.origin == DRAFT:
+    if isinstance(proposal, DraftProposal):
         draft = Draft(proposal.statement, _edited_rows(proposal, edits), proposal.calls)
         rows, fixture = adopt(project, draft, user=user)
         proposal = replace(proposal, rows=[placed.rule.cells() for placed in rows])
@@ -103,17 +112,17 @@ def proposals_in(records: RecordStore, status: str | None = None) -> list[Propos
     return [proposal for proposal in _all_in(records, status) if proposal.origin != DRAFT]
 
 
-def drafts_in(records: RecordStore) -> list[Proposal]:
-    return [proposal for proposal in _all_in(records, None) if proposal.origin == DRAFT]
+def drafts_in(records: RecordStore) -> list[DraftProposal]:
+    return [proposal for proposal in _all_in(records, None) if isinstance(proposal, DraftProposal)]
 
 
 def _all_in(records: RecordStore, status: str | None) -> list[Proposal]:
-    return best_first([Proposal.from_json(record) for record in records.all(KIND, status)])
+    return best_first([proposal_from(record) for record in records.all(KIND, status)])
 
 
 def _find(records: RecordStore, id: str) -> Proposal:
     if record := id.isprintable() and records.get(KIND, id.strip()):
-        return Proposal.from_json(record)
+        return proposal_from(record)
     raise RecallError(f"no proposal has the id {id[:40]!r}; `recall review --list` shows the ids")
 
 
@@ -132,7 +141,7 @@ def _edited(proposal: Proposal, edits: Mapping[str, str]) -> dict[str, str]:
     return {**fixed, **proposal.trigger.cells(), "rule": proposal.rule, **edits}
 
 
-def _edited_rows(draft: Proposal, edits: Mapping[str, str]) -> list[dict[str, str]]:
+def _edited_rows(draft: DraftProposal, edits: Mapping[str, str]) -> list[dict[str, str]]:
     """A new lesson or mode holds for every row, and a new trigger for the first, which is the one that forms show."""
     first, *others = draft.rows
     changed = {name: cell for name, cell in edits.items() if cell != first.get(name, "")}

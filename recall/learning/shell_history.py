@@ -13,8 +13,8 @@ from recall.engine.shell.lexer import is_assignment
 from recall.engine.shell.patterns import CommandPattern
 from recall.engine.shell.programs import base_name, programs_with
 from recall.engine.shell.script import Command, Script
-from recall.learning.evidence import Result, Run
-from recall.learning.proposal import Backtest
+from recall.learning.evidence import Run, RunResult
+from recall.learning.proposal import PastOutcomes
 from recall.model.trigger import Trigger
 from recall.problems import PatternError
 from recall.sources.derive.commands import calls_as_written
@@ -104,7 +104,7 @@ class ShellHistory:
     @cached_property
     def programs_run(self) -> set[str]:
         """The first words of the calls that worked."""
-        return {run.command.partition(" ")[0] for run in self.runs if run.result == Result.WORKED}
+        return {run.command.partition(" ")[0] for run in self.runs if run.result == RunResult.WORKED}
 
     def steps(self, command: str, is_powershell: bool = False) -> list[PastCommand]:
         if time.monotonic() > self._deadline:
@@ -152,9 +152,9 @@ class ShellHistory:
         return self._holding[program]
 
 
-def backtest_of(matched: Iterable[Run]) -> Backtest:
+def backtest_of(matched: Iterable[Run]) -> PastOutcomes:
     results = Counter(run.result for run in matched)
-    return Backtest(results.total(), results[Result.FAILED], results[Result.WORKED])
+    return PastOutcomes(results.total(), results[RunResult.FAILED], results[RunResult.WORKED])
 
 
 def as_pattern(words: Iterable[str]) -> str:

@@ -21,6 +21,7 @@ from recall.learning.proposal import (
     Proposal,
     best_first,
     plain_words,
+    proposal_from,
 )
 from recall.learning.remarks.proposals import propose_for_remarks
 from recall.learning.review import KIND, proposals_in
@@ -141,7 +142,7 @@ def _supported(records: RecordStore, wrappers: tuple[str, ...], deadline: float)
     """The best first. Working it out is the slow part, so it is kept until there is new evidence."""
     stamp, kept = [__version__, _METHOD, *wrappers], records.get(*_SUPPORTED)
     if kept and kept["stamp"] == stamp:
-        return [Proposal.from_json(data) for data in kept["proposals"]]
+        return [proposal_from(data) for data in kept["proposals"]]
     supported = best_first(_undecided(_work_out(records, wrappers, deadline), records))[:_MAX_SUPPORTED]
     records.put(*_SUPPORTED, {"stamp": stamp, "proposals": [proposal.to_json() for proposal in supported]})
     return supported

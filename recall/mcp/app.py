@@ -1,13 +1,13 @@
 """The tools as an MCP server, and the one place where a tool's errors are caught."""
 
-import json
+import asyncio
 import os
 import signal
 import sys
-from typing import Any, NoReturn
+from collections.abc import AsyncIterator
+from typing import Any, NoReturn, cast
 
 import anyio
-from anyio.to_thread import run_sync
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -16,16 +16,16 @@ from mcp.shared.message import SessionMessage
 from recall import __version__
 from recall.events.respond import SWITCH_SECONDS, respond
 from recall.hosts.claude_code import resident
-from recall.mcp.session import Session
+from recall.mcp.session import ServerSession
 from recall.mcp.tools.table import TOOLS
 from recall.memory.store.base import StoreError
-from recall.memory.write.fields import RejectionError
+from recall.memory.write.forms import RejectionError
 from recall.memory.write.saving import rejected
 from recall.model.request import Request
 from recall.model.tools import SERVER
 from recall.problems import RecallError, did_you_mean
 from recall.session import faults
-from recall.text.json_data import JsonObject
+from recall.text.json_data import JsonObject, from_json, json_in, well_formed_json
 from recall.text.secrets import redact
 
 INSTRUCTIONS = (
@@ -42,14 +42,14 @@ def serve() -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.setswitchinterval(SWITCH_SECONDS)
     try:
-        anyio.run(_serve_standard_streams)
+        asyncio.new_event_loop().run_until_complete(_serve_standard_streams())
     finally:
         os._exit(0)  # Without waiting for a thread that loads the model. An unfinished write is undone.
 
 
 async def _serve_standard_streams() -> None:
     """The SDK drops what is under way when the input ends, and requests that are piped in end at once."""
-    session, unanswered = Session(), set[object]()
+    session, unanswered = ServerSession(), set[object]()
     server = make_server(session)
     to_server, from_client = anyio.create_memory_object_stream[SessionMessage | Exception]()
     to_client, from_server = anyio.create_memory_object_stream[SessionMessage]()
@@ -64,7 +64,11 @@ async def _serve_standard_streams() -> None:
                 while unanswered:
                     await anyio.sleep(0.01)
 
-    async with stdio_server() as (incoming, outgoing), outgoing, anyio.create_task_group() as tasks:
+    async with (
+        stdio_server(cast(Any, _input_lines())) as (incoming, outgoing),
+        outgoing,
+        anyio.create_task_group() as tasks,
+    ):
         session.indexer.start()
         tasks.start_soon(pass_requests)
         tasks.start_soon(server.run, from_client, to_client, server.create_initialization_options())
@@ -73,7 +77,14 @@ async def _serve_standard_streams() -> None:
             unanswered.discard(getattr(answer.message, "id", None))
 
 
-def make_server(session: Session) -> Server[Any]:
+async def _input_lines() -> AsyncIterator[str]:
+    """The SDK refuses a whole request for half an emoji, which a host sends when it cuts a text."""
+    async for line in anyio.wrap_file(sys.stdin.buffer):
+        request = json_in(line) if b"\\ud" in line else None
+        yield (well_formed_json(request) if request else line).decode(errors="replace")
+
+
+def make_server(session: ServerSession) -> Server[Any]:
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool.listing()) for tool in TOOLS.values()])
 
@@ -84,11 +95,10 @@ def make_server(session: Session) -> Server[Any]:
             )
         if params.name not in TOOLS:  # An error of the protocol, and not of a tool.
             raise MCPError(types.INVALID_PARAMS, _no_such_tool(params.name))
-        answer, failed = await run_sync(call, session, params.name, params.arguments or {}, abandon_on_cancel=True)
-        # A file's name may hold a lone surrogate, which the SDK cannot send.
-        text = json.dumps(answer, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+        answer, failed = await asyncio.to_thread(call, session, params.name, params.arguments or {})
+        text = well_formed_json(answer).decode()
         content = types.TextContent(type="text", text=text)
-        return types.CallToolResult(content=[content], structured_content=json.loads(text), is_error=failed)
+        return types.CallToolResult(content=[content], structured_content=from_json(text), is_error=failed)
 
     return Server(
         SERVER, version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
@@ -106,7 +116,7 @@ def answer_hook(arguments: JsonObject) -> str:
     return respond(Request(str(script), resident.payload_from(arguments), wiring="resident"))
 
 
-def call(session: Session, name: str, arguments: JsonObject) -> tuple[JsonObject, bool]:
+def call(session: ServerSession, name: str, arguments: JsonObject) -> tuple[JsonObject, bool]:
     """The answer, and whether it is a failure."""
     try:
         if name not in TOOLS:

@@ -10,7 +10,7 @@ from recall.project.layout import Project
 from recall.text.json_data import JsonObject
 
 
-class Session:
+class ServerSession:
     def __init__(self) -> None:
         self.indexer = Indexer(self.project)
         self.keys: tuple[str, ...] = ()

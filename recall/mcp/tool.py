@@ -4,25 +4,20 @@ The schemas are written out, since those that the SDK derives are three times as
 """
 
 import inspect
-import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from functools import cache
+from itertools import product
+from typing import Any, NamedTuple, cast
 
-from recall.mcp.session import Session
+from pydantic import TypeAdapter, ValidationError
+
+from recall.mcp.session import ServerSession
 from recall.problems import RecallError, did_you_mean
-from recall.text.json_data import JsonObject
+from recall.text.json_data import JsonObject, from_json
 
 _NO_DEFAULT = inspect.Parameter.empty
 _SENTENCES = ("evidence", "caveats")
-_TYPES: dict[str, tuple[type, ...]] = {
-    "string": (str,),
-    "integer": (int,),
-    "number": (int, float),
-    "boolean": (bool,),
-    "array": (list,),
-    "object": (dict,),
-}
 
 
 class Tool(NamedTuple):
@@ -52,7 +47,7 @@ class Tool(NamedTuple):
             hints["destructiveHint"] = self.destructive
         return {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": hints}
 
-    def run(self, session: Session, given: JsonObject) -> JsonObject:
+    def run(self, session: ServerSession, given: JsonObject) -> JsonObject:
         given = {name: value for name, value in given.items() if value is not None}
         if missing := [name for name in self.required if name not in given]:
             raise RecallError(f"{self.name} needs {' and '.join(missing)}")
@@ -93,22 +88,19 @@ def one_of(words: Sequence[str], description: str = "") -> JsonObject:
 def _as_declared(name: str, value: object, schema: JsonObject) -> object:
     """Checks the type alone: the library knows the ranges and the choices, and words its refusals better."""
     choices = schema.get("anyOf", [schema])
-    for reading in _readings(name, value):
-        if any(_fits(reading, choice) for choice in choices):
-            return reading
+    readings = [value]
+    if isinstance(value, str):  # Models often send a number, a boolean or a list as a string.
+        with suppress(ValueError):
+            readings.append(from_json(value))
+        readings.append([value] if name in _SENTENCES else [word.strip() for word in value.split(",")])
+    for reading, choice in product(readings, choices):
+        with suppress(ValidationError):
+            return _adapter(choice["type"], choice.get("items", {}).get("type")).validate_python(reading, strict=True)
     kinds = (choice["type"] + (f" of {choice['items']['type']}s" if "items" in choice else "") for choice in choices)
     raise RecallError(f"{name} must be of the type {' or '.join(kinds)}")
 
 
-def _readings(name: str, value: object) -> Iterator[object]:
-    """Models often send a number, a boolean or a list as a string."""
-    yield value
-    if isinstance(value, str):
-        with suppress(ValueError, RecursionError):
-            yield json.loads(value)
-        yield [value] if name in _SENTENCES else [word.strip() for word in value.split(",")]
-
-
-def _fits(value: object, schema: JsonObject) -> bool:
-    is_of_the_type = type(value) in _TYPES[schema["type"]]
-    return is_of_the_type and (not isinstance(value, list) or all(_fits(item, schema["items"]) for item in value))
+@cache
+def _adapter(kind: str, item: str | None) -> TypeAdapter[object]:
+    types: dict[str, Any] = {"string": str, "integer": int, "number": float, "boolean": bool, "object": dict}
+    return TypeAdapter(cast(Any, list)[types[item]] if item else types[kind])

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from recall.engine.index import RuleIndex
 from recall.engine.regexes import Regex
-from recall.hosts.transcripts.steps import Call, Compaction, Outcome, Prompt, Step, Stop
+from recall.hosts.transcripts.steps import Call, Compaction, Outcome, Prompt, Stop, TranscriptStep
 from recall.measuring.launchers import Launchers
 from recall.measuring.replay import Replay
 from recall.model.match import Match
@@ -67,7 +67,7 @@ class RuleResult:
         outcomes = {outcome.value: self.outcomes[outcome] for outcome in Outcome}
         return {**self.rule.cells(), **counts, **outcomes, "examples": [item._asdict() for item in self.examples]}
 
-    def add(self, step: Step, context: int, match: Match, examples: int) -> None:
+    def add(self, step: TranscriptStep, context: int, match: Match, examples: int) -> None:
         showing = (step.session, (step.agent, context, match.dedup_key, *match.arming.epoch[1:]))
         if isinstance(step, Stop) and showing in self._contexts:
             return  # One missed step is one firing, however many turns end before it is taken.
@@ -86,7 +86,7 @@ class RuleResult:
         self.examples += [example for example in later.examples if (example.text, example.reason) not in known]
         del self.examples[examples:]
 
-    def _add_example(self, step: Step, match: Match) -> None:
+    def _add_example(self, step: TranscriptStep, match: Match) -> None:
         found = _found_text(step, match)
         text = one_line(_excerpt(step, match, found))
         if all((text, match.reason) != (example.text, example.reason) for example in self.examples):
@@ -106,7 +106,9 @@ class Backtest(NamedTuple):
     """About programs that hid commands from the rules."""
 
 
-def backtest(project: Project, rules: Sequence[Rule], steps: Iterable[Step], examples: int = EXAMPLES) -> Backtest:
+def backtest(
+    project: Project, rules: Sequence[Rule], steps: Iterable[TranscriptStep], examples: int = EXAMPLES
+) -> Backtest:
     """The rules need not be in the index. Raises RecallError for a pattern that cannot be used."""
     return Tally(project, rules, examples).play(steps).result()
 
@@ -122,7 +124,7 @@ class Tally:
         self._kinds: Counter[type] = Counter()
         self._contexts: dict[tuple[str, str], int] = {}
 
-    def play(self, steps: Iterable[Step]) -> Self:
+    def play(self, steps: Iterable[TranscriptStep]) -> Self:
         replay = Replay(self._project, _index_of(list(self._results), self._wrappers))
         for step in steps:
             self._kinds[type(step)] += 1
@@ -155,7 +157,7 @@ def _index_of(rules: list[Rule], wrappers: tuple[str, ...]) -> RuleIndex:
         raise RecallError(f"the pattern cannot be used: {error}") from error
 
 
-def _found_text(step: Step, match: Match) -> str:
+def _found_text(step: TranscriptStep, match: Match) -> str:
     """What the pattern found, as the step spells it."""
     rule, part = match.rule, match.hit.part
     if match.trigger in ("path", "read"):
@@ -173,7 +175,7 @@ def _found_text(step: Step, match: Match) -> str:
     return next((choice for choice in choices if choice != "*" and choice.lower() in "\n".join(texts).lower()), "")
 
 
-def _excerpt(step: Step, match: Match, found: str) -> str:
+def _excerpt(step: TranscriptStep, match: Match, found: str) -> str:
     if not isinstance(step, Call):
         return _around(found, getattr(step, "text", ""))
     if match.trigger == "error":

@@ -5,7 +5,7 @@ from collections import Counter
 
 from recall.engine.shell.lexer import KEYWORDS
 from recall.engine.shell.programs import programs_with
-from recall.hosts.transcripts.steps import Call, Step
+from recall.hosts.transcripts.steps import Call, TranscriptStep
 
 ENOUGH = 3
 _START = re.compile(r"(?:^|&& |; )([a-z][\w.-]*) ([a-z][\w.-]*) [a-z-]")
@@ -20,7 +20,7 @@ class Launchers:
         self._programs = programs_with(wrappers)
         self._pairs: Counter[tuple[str, str]] = Counter()
 
-    def see(self, step: Step) -> None:
+    def see(self, step: TranscriptStep) -> None:
         if isinstance(step, Call):
             for pair in set(_START.findall(step.command, 0, _SEARCHED)):
                 self._pairs[pair] += 1

@@ -8,11 +8,12 @@ from recall.engine.history import History
 from recall.engine.index import RuleIndex
 from recall.engine.judging import Judgement, judge
 from recall.engine.matching import EventMatches
-from recall.hosts.transcripts.steps import Call, Compaction, Step
+from recall.hosts.transcripts.steps import Call, Compaction, TranscriptStep
 from recall.model.event import STOPS, Event, EventKind
 from recall.model.match import Match
 from recall.model.tools import READING_TOOLS, SHELL_TOOLS
 from recall.project.layout import Project, project_around
+from recall.text.json_data import text_of
 
 _REMEMBERED = 512
 _LONGEST_REMEMBERED = 1000
@@ -22,15 +23,16 @@ class Replay:
     def __init__(self, project: Project, index: RuleIndex) -> None:
         self._project, self._index = project, index
         self._has_error_rules = any("error" in rule.triggers for rule in index.rules)
+        self._needs_only_the_shell = not index.keeps_history and all(rule.on == "command" for rule in index.rules)
         self._project_at = lru_cache(_REMEMBERED)(self._find_project)
         self._plain_matches = lru_cache(_REMEMBERED)(self._match_plain)
         self._histories: dict[str, History] = {}
         self._background: dict[str, tuple[str, ...]] = {}
 
-    def matches(self, step: Step) -> list[Match]:
+    def matches(self, step: TranscriptStep) -> list[Match]:
         """Those before a call runs, then those on its result."""
         if isinstance(step, Call):
-            return self._play_call(step)
+            return [] if self._needs_only_the_shell and step.tool not in SHELL_TOOLS else self._play_call(step)
         if isinstance(step, Compaction) and self._index.keeps_history:
             self._history(step.session).forget_reads(step.agent)
         matches = []
@@ -44,9 +46,8 @@ class Replay:
         return self._judge(EventMatches(self._index, project or self._project_at(event.cwd), event), event)
 
     def _play_call(self, call: Call) -> list[Match]:
-        start, keeps_history = call.before(), self._index.keeps_history
-        found = self._matches_at(start)
-        matches = self._judge(found, start).matches
+        found, keeps_history = self._matches_at(call), self._index.keeps_history
+        matches = self._judge(found, call.before()).matches if found.matches else []
         if call.in_background:
             self._background[call.session] = (*self._background.get(call.session, ())[-10:], call.id)
         end_matters = (call.output and self._has_error_rules) or (
@@ -58,12 +59,12 @@ class Replay:
         found_at_the_end.share_intent(found)
         return matches + self._judge(found_at_the_end, end).matches
 
-    def _matches_at(self, event: Event) -> EventMatches:
+    def _matches_at(self, call: Call) -> EventMatches:
         """Most calls are a command or a read, in which one field is all that patterns see, and many come again."""
-        field = "command" if event.tool in SHELL_TOOLS else "file_path" if event.tool in READING_TOOLS else ""
-        if field and len(value := event.command or event.file) <= _LONGEST_REMEMBERED:
-            return self._plain_matches(event.cwd, event.tool, field, value)
-        return EventMatches(self._index, self._project_at(event.cwd), event)
+        field = "command" if call.tool in SHELL_TOOLS else "file_path" if call.tool in READING_TOOLS else ""
+        if field and 0 < len(value := text_of(call.input, field)) <= _LONGEST_REMEMBERED:
+            return self._plain_matches(call.cwd, call.tool, field, value)
+        return EventMatches(self._index, self._project_at(call.cwd), call.before())
 
     def _match_plain(self, cwd: str, tool: str, field: str, value: str) -> EventMatches:
         event = Event(EventKind.BEFORE_CALL, cwd=cwd, tool=tool, input={field: value}, is_recorded=True)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from recall.active_rules import current_snapshot
 from recall.hosts.registry import DEFAULT
 from recall.measuring.advice import IDLE_DAYS, IDLE_SESSIONS, Advice, advise
 from recall.measuring.outcomes.records import OUTCOMES, Firing, OutcomeRecords, RuleTotals
@@ -14,7 +15,6 @@ from recall.model.rule import COLUMNS, Rule
 from recall.project.layout import Project
 from recall.session.audit import revision_of
 from recall.session.journal import timestamp
-from recall.session.snapshot import current_snapshot
 
 _NEVER_FIRED = RuleTotals(firings=0, pauses=0, characters=0, cells={}, revision="", sessions=0, last="", outcomes={})
 
@@ -54,7 +54,7 @@ class Day(NamedTuple):
     characters: int
 
 
-class Session(NamedTuple):
+class SessionStats(NamedTuple):
     id: str
     first: str
     last: str
@@ -70,7 +70,7 @@ class Stats(NamedTuple):
     """Every active rule and every one that ever fired, the most firings first."""
     days: list[Day]
     """Those with a firing, oldest first."""
-    sessions: list[Session]
+    sessions: list[SessionStats]
     """The latest first."""
     local_days: Sequence[Day] = ()
     """`days`, by the user's clock."""
@@ -90,7 +90,7 @@ def read_stats(project: Project) -> Stats:
     rules = _rules(history, current_snapshot(project, check_sources=True).index.rules)
     days = [Day(day, **counts) for day, counts in sorted(history.days.items())]
     sessions = [
-        Session(
+        SessionStats(
             id,
             found["first"],
             found["last"],

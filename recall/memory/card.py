@@ -40,7 +40,7 @@ class Traits(NamedTuple):
     """How a field is treated. The gate, imports, search, supersede and merge all go by this."""
 
     form: str
-    """Names its reader in `write.fields`, or in `transfer.values` if only an import may give it."""
+    """Says how a value is checked: see `write/forms.py`."""
     given: bool = True
     """Whether a caller may set it."""
     searched: bool = False

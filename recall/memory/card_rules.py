@@ -1,6 +1,5 @@
 """The source of rules that reads what `triggers.publish` wrote, if the store has committed it."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import closing
@@ -20,6 +19,7 @@ from recall.project.config import Config
 from recall.project.layout import Project
 from recall.project.stamps import stamp_of
 from recall.sources.rules import PlacedRule, Watched, make_rule
+from recall.text.json_data import from_json
 
 _WAIT_SECONDS = 0.3
 _Entry = dict[str, Any]
@@ -58,7 +58,7 @@ def _committed(location: Location) -> tuple[bytes, bool]:
 
 
 def _entries(data: bytes, keys: tuple[str, ...]) -> list[_Entry]:
-    listing = json.loads(data) if data else {"cards": []}
+    listing = from_json(data) if data else {"cards": []}
     newer_values: dict[str, set[str]] = {}
     outdated = set()
     for key, value, project, id in listing.get("claims", ()):

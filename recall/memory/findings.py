@@ -8,7 +8,8 @@ from recall.memory.handle import Memory
 from recall.memory.store.base import StoreError
 from recall.memory.write import saving
 from recall.memory.write.answers import Neighbour
-from recall.memory.write.fields import RejectionError, checked
+from recall.memory.write.fields import checked
+from recall.memory.write.forms import RejectionError
 from recall.memory.write.gate import draft, trigger_warnings, warnings_about
 from recall.memory.write.neighbours import NeighbourSearch
 from recall.memory.write.transient import why_temporary

@@ -1,13 +1,16 @@
-"""What a project is called in the store, found without running git."""
+"""What a project is called in the store."""
 
 import os
 import re
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 
 from recall import environment
-from recall.project.git import Checkout, checkout_around, checkout_at, folders_up_from, read_git_file
+from recall.project.git import Checkout, checkout_around, checkout_at, folders_up_from
 from recall.project.layout import Project
+from recall.project.stamps import stamp_of
 
-_SETTING = re.compile(r"""\s*(\w+)\s*=((?:"(?:\\.|[^"\\])*"|\\.|[^#;"\\])*)""")
 _AZURE = re.compile(
     r"(?:ssh\.dev\.azure\.com/v3/|vs-ssh\.visualstudio\.com/v3/|dev\.azure\.com/)([^/]+)/([^/]+)/(?:_git/)?([^/]+)"
     r"|([^./]+)\.visualstudio\.com/(?:defaultcollection/)?([^/]+)/_git/([^/]+)"
@@ -46,13 +49,13 @@ def normalised_remote(url: str) -> str:
 def _keys_of(checkout: Checkout | None) -> list[str]:
     if not checkout:
         return []
-    url, line = _remote(git_config_files(checkout))
+    url, written = _remote(checkout, *map(stamp_of, git_config_files(checkout)))
     key = normalised_remote(url)
     return [
         key,
         *_other_azure_forms(key),
         _host_and_path(url),
-        _host_and_path(line),
+        *map(_host_and_path, _with_its_comment(checkout, written)),
         os.path.realpath(checkout.shared_folder),
     ]
 
@@ -73,21 +76,24 @@ def _host_and_path(url: str) -> str:
     return f"{host}/{path.partition('?')[0].strip('/').removesuffix('.git')}".lower()
 
 
-def _remote(files: list[str]) -> tuple[str, str]:
-    """The address of `origin` or else of the first remote, as git reads it and as it is written."""
-    urls: dict[str, tuple[str, str]] = {}
-    rewrites: dict[str, str] = {}
-    kind = name = ""
-    for line in (line for file in files for line in read_git_file(file).splitlines()):
-        if section := re.match(r'\s*\[\s*(\w*)\s*(?:"(.*?)")?', line):
-            kind, name = section[1].lower(), section[2] or ""
-        elif setting := _SETTING.match(line):
-            value = setting[2].strip().replace('"', "")
-            if (kind, setting[1].lower()) == ("remote", "url"):
-                urls.setdefault(name, (value, line.partition("=")[2].strip().strip('"')))
-            elif (kind, setting[1].lower()) == ("url", "insteadof"):
-                rewrites[value] = name
-    url, written = urls.get("origin") or next(iter(urls.values()), ("", ""))
+@lru_cache(64)
+def _remote(checkout: Checkout, *stamps: str) -> tuple[str, str]:
+    """The address of `origin` or else of the first remote, with `insteadOf` applied and as it is written."""
+    listed = checkout.ask("config", "--null", "--get-regexp", r"^(remote\..*\.url|url\..*\.insteadof)$") or ""
+    settings = [entry.partition("\n")[::2] for entry in listed.split("\0") if entry]
+    urls = [
+        value for name, value in sorted(settings, key=lambda it: it[0] != "remote.origin.url") if name.endswith(".url")
+    ]
+    rewrites = {value: name[4:].removesuffix(".insteadof") for name, value in settings if name.startswith("url.")}
+    url = urls[0] if urls else ""
     short = max((start for start in rewrites if url.startswith(start)), key=len, default="")
     expanded = rewrites.get(short, "") + url.removeprefix(short)
-    return expanded if _host_and_path(expanded) else url, written
+    return expanded if _host_and_path(expanded) else url, url
+
+
+def _with_its_comment(checkout: Checkout, url: str) -> list[str]:
+    """The first release took the rest of the line for a part of the address, and cards are stored under that."""
+    with suppress(OSError):
+        config = Path(checkout.shared_folder, "config").read_text(errors="replace") if url else ""
+        return [url, *re.findall(rf"{re.escape(url)}[ \t]*[#;].*\S", config)[:1]]
+    return [url]

@@ -4,14 +4,13 @@ This is worked out at each reading and never saved, so a card that is stale on o
 """
 
 import os
+from hashlib import sha256
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
 
 
 def file_hash(root: str, path: str) -> str:
     """The hash of a file, whatever its line ends, or "" if there is no such file of a size to read."""
-    from hashlib import sha256
-
     path = os.path.join(root, path)
     try:
         if not os.path.isfile(path) or os.path.getsize(path) > MAX_FILE_BYTES:

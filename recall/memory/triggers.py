@@ -38,7 +38,7 @@ def listing(store: Store) -> bytes:
     cards = list(store.each_card(_FIRING))
     keys = {card.claim_key for card in cards}
     claims = [claim for claim in store.open_claims() if claim[0] in keys]
-    # Earlier releases, which may share the file, fail without `outdated_in`.
+    # Earlier releases, which may share the store, fail without `outdated_in`.
     entries: list[JsonObject] = [
         {name: getattr(card, name) for name in _LISTED} | {"outdated_in": []} for card in cards
     ]

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from zlib import crc32
 
 ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 READY, FAILED, LOG = "ready", "failed", "setup.log"
@@ -41,8 +42,6 @@ class Environment:
 
 def recipe() -> str:
     """Changes when an update of the plugin, or the user, may want other libraries."""
-    from zlib import crc32
-
     with open(os.path.join(ROOT, "pyproject.toml"), "rb") as file:
         return f"{crc32(file.read())} {os.environ.get(EXTRAS_VARIABLE, '')}"
 

@@ -1,27 +1,22 @@
 """Installs the libraries that pyproject.toml names, in the background. Of several that start at once, one does."""
 
 import os
-import sqlite3
 import subprocess
 import sys
 import sysconfig
 import tomllib
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from recall.plugin.environment import EXTRAS_VARIABLE, FAILED, LOG, READY, ROOT, Environment, recipe
 from recall.project.atomic import replace_file
+from recall.project.state import State
 
 _LONGEST_SECONDS = 900
 
 
 def main() -> None:
-    # SQLite's lock ends with the process, on every system. filelock is among what is yet to be installed.
-    with (
-        suppress(sqlite3.OperationalError),
-        closing(sqlite3.connect(Environment().path("installing"), timeout=0)) as lock,
-    ):
-        lock.execute("BEGIN EXCLUSIVE")
+    with suppress(TimeoutError), State(Environment().path("state")).lock():
         if not (environment := Environment()).is_current():
             _install(environment)
 

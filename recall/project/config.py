@@ -69,20 +69,13 @@ def key_awaiting_consent(project: Project) -> str:
     return config.project if _needs_consent(project, config) else ""
 
 
-def consent_to_key(project: Project, key: str) -> bool:
-    """Returns False if it had been given."""
-    from recall.project.config_editing import add_to_list  # It loads YAML, which most commands never need.
-
-    return add_to_list(project.user_home, "trusted_projects", _consent(project, key))
-
-
-def _consent(project: Project, key: str) -> str:
+def consent_entry(project: Project, key: str) -> str:
     return f"{os.path.realpath(project.main_checkout)}={key}"
 
 
 def _needs_consent(project: Project, config: Config) -> bool:
     """A key opens that project's memories. Only a file that git knows to be untracked is surely the user's own."""
-    if not config.project or _consent(project, config.project) in config.trusted_projects:
+    if not config.project or consent_entry(project, config.project) in config.trusted_projects:
         return False
     folder, name = os.path.split(os.path.realpath(project.homes[0].config_file))
     return run_git(folder, "ls-files", "--", f":(icase,literal){name}") != ""
@@ -118,7 +111,7 @@ def _entries(home: Home) -> "list[tuple[Node, Node]]":
     """YAML's own nodes, which know their lines and leave an id such as `0123e4` as text."""
     if not os.path.lexists(home.config_file):
         return []
-    import yaml
+    import yaml  # Hooks take their settings from the snapshot, and need not load it.
 
     try:
         text = read_text(home.config_file, MEGABYTE, home.boundary).text

@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterator
 import yaml
 
 from recall.problems import RecallError
+from recall.project.config import consent_entry
 from recall.project.files import MEGABYTE, TextFile, read_text, without_fences, write_atomically
-from recall.project.layout import Home
+from recall.project.layout import Home, Project
 
 
 def add_to_list(home: Home, name: str, value: str) -> bool:
@@ -23,6 +24,11 @@ def add_to_list(home: Home, name: str, value: str) -> bool:
 def remove_from_list(home: Home, name: str, value: str) -> bool:
     """Returns False if the value was not there."""
     return os.path.lexists(home.config_file) and _edit(home, name, value, _without_value, wanted=False)
+
+
+def consent_to_key(project: Project, key: str) -> bool:
+    """Let a committed `project:` open that project's memories. Returns False if consent had been given."""
+    return add_to_list(project.user_home, "trusted_projects", consent_entry(project, key))
 
 
 def _edit(home: Home, name: str, value: str, change: Callable[[str, str, str], str], wanted: bool) -> bool:

@@ -70,15 +70,15 @@ def decode(data: bytes) -> TextFile:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         raise RecallError(_NOT_TEXT) from error
-    if text[:200].rstrip("\0").count("\0") > 2:
-        raise RecallError(_NOT_TEXT)
     return TextFile(text.rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding, data)
 
 
 def encoding_of(data: bytes) -> str:
-    import chardet
+    import chardet  # Slow to load, and many commands read no file of the user's.
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    if not found["encoding"] and found["mime_type"] != "application/octet-stream":  # A workbook, for example.
+        raise RecallError(_NOT_TEXT)
     return (found["encoding"] or "ascii").replace("ascii", "utf-8")
 
 

@@ -1,21 +1,29 @@
-"""What git's own files say: where a checkout is, its branch and its remote. Only `run_git` starts a process."""
+"""Git, through one function. Only where a checkout is comes from its `.git`, since every call needs to know that."""
 
 import os
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
 
 from recall import environment
 
-_MAX_FILE_BYTES = 1024 * 1024
+_MAX_POINTER_BYTES = 8192
+# A repository's config can name programs for git to run, such as a file monitor or a partial clone's transport.
+_SAFE_OPTIONS = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=")
+_SAFE_VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 
+@dataclass(frozen=True)
 class Checkout:
-    def __init__(self, top: str, git_folder: str) -> None:
-        self.top = top
-        self.git_folder = git_folder
-        shared = read_git_file(f"{git_folder}/commondir")
-        self.is_linked = bool(shared)
+    top: str
+    git_folder: str
+    shared_folder: str
+    """The git folder that all worktrees of the repository share."""
+
+    @property
+    def is_linked(self) -> bool:
         """Whether it is a worktree that was added to a repository. A submodule is not."""
-        self.shared_folder = os.path.normpath(os.path.join(git_folder, shared))
-        """The git folder that all worktrees of the repository share."""
+        return self.shared_folder != os.path.normpath(self.git_folder)
 
     @property
     def main_top(self) -> str:
@@ -23,40 +31,76 @@ class Checkout:
         top, name = os.path.split(self.shared_folder)
         return top if self.is_linked and name == ".git" else self.top
 
+    def ask(self, *arguments: str) -> str | None:
+        """About refs and settings. With its folder named, git also answers for a repository of another owner."""
+        return run_git(self.top, "--git-dir", self.git_folder, *arguments, seconds=1)
+
     def branch(self) -> str:
-        """Empty for a detached head, and where the refs are in a reftable."""
-        name = read_git_file(f"{self.git_folder}/HEAD").partition("ref: refs/heads/")[2]
-        return "" if name == ".invalid" else name
+        """Empty for a detached head, or if git cannot say."""
+        return (self.ask("symbolic-ref", "--quiet", "HEAD") or "").partition("refs/heads/")[2]
 
     def has_branch(self, name: str) -> bool:
-        if ".." in name or "\0" in name:
-            return False
-        ref = f"refs/heads/{name}"
-        packed = f"{self.shared_folder}/packed-refs"
-        return os.path.isfile(f"{self.shared_folder}/{ref}") or f" {ref}\n" in read_git_file(packed) + "\n"
+        return bool(self.ask("show-ref", "--verify", f"refs/heads/{name}"))
 
     def worktrees(self) -> list[str]:
         """The tops of the repository's linked worktrees, also of those that have since been deleted."""
-        folder = f"{self.shared_folder}/worktrees"
-        pointers = [f"{folder}/{name}" for name in os.listdir(folder)] if os.path.isdir(folder) else []
-        named = [os.path.join(pointer, path) for pointer in pointers if (path := read_git_file(f"{pointer}/gitdir"))]
-        tops = [os.path.realpath(os.path.dirname(path)) for path in named if "\0" not in path]
+        lines = (self.ask("worktree", "list", "--porcelain") or "").split("\n")
+        tops = [os.path.realpath(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")][1:]
         return [top for top in tops if not os.path.exists(top) or self._shares_with(checkout_at(top))]
 
     def _shares_with(self, other: "Checkout | None") -> bool:
         return other is not None and os.path.realpath(other.shared_folder) == os.path.realpath(self.shared_folder)
 
 
+def run_git(folder: str, *arguments: str, seconds: float = 10, most_bytes: int = -1) -> str | None:
+    """What git prints, or None if it is missing, fails or is too slow. With `most_bytes`, as much as came."""
+    import subprocess  # Most calls run no git.
+
+    if not (git := git_program(folder)):
+        return None
+    # The others would point git at the repository of whoever started us, as in a git hook.
+    variables = {
+        name: value
+        for name, value in environment.variables().items()
+        if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
+    }
+    command, nowhere = [git, "-C", folder, *_SAFE_OPTIONS, *arguments], subprocess.DEVNULL
+    try:
+        process = subprocess.Popen(
+            command, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere, env=variables | _SAFE_VARIABLES
+        )
+    except (OSError, ValueError):
+        return None
+    timer = threading.Timer(seconds, process.kill)
+    timer.start()
+    with process:
+        printed = process.stdout.read(most_bytes) if process.stdout else b""
+    timer.cancel()
+    return (
+        printed.removesuffix(b"\n").decode(errors="surrogateescape")
+        if most_bytes > 0 or not process.returncode
+        else None
+    )
+
+
+def git_program(folder: str) -> str:
+    """The first on the path that the repository around the folder cannot have supplied, or ""."""
+    checkout = checkout_around(folder)
+    places = [place for place in os.get_exec_path(environment.variables()) if os.path.isabs(place)]
+    paths = (os.path.join(place, "git.exe" if os.name == "nt" else "git") for place in places)
+    outside = (path for path in paths if not (checkout and path.startswith(os.path.join(checkout.top, ""))))
+    return next((path for path in outside if os.path.isfile(path) and os.access(path, os.X_OK)), "")
+
+
 def checkout_at(top: str) -> Checkout | None:
     """The checkout whose top this folder is. An empty `.git` folder is no repository."""
-    git = os.path.join(top, ".git")
-    if not os.path.exists(git):
-        return None
-    if os.path.isdir(git):
-        return Checkout(top, git) if os.path.exists(f"{git}/HEAD") else None
-    pointer = read_git_file(git).partition("\n")[0]
-    is_pointer = pointer.startswith("gitdir:") and "\0" not in pointer
-    return Checkout(top, os.path.join(top, pointer.removeprefix("gitdir:").strip())) if is_pointer else None
+    git_folder = os.path.join(top, ".git")
+    if not os.path.exists(os.path.join(git_folder, "HEAD")):
+        if not (pointer := _pointer_in(git_folder)).startswith("gitdir:"):
+            return None
+        git_folder = os.path.join(top, pointer.removeprefix("gitdir:").strip())
+    shared = os.path.join(git_folder, _pointer_in(os.path.join(git_folder, "commondir")))
+    return Checkout(top, git_folder, os.path.normpath(shared))
 
 
 def checkout_around(folder: str) -> Checkout | None:
@@ -76,25 +120,9 @@ def folders_up_from(folder: str) -> list[str]:
     return folders
 
 
-def read_git_file(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read(_MAX_FILE_BYTES).strip())
-    except OSError:
-        return ""
-
-
-def run_git(folder: str, *arguments: str) -> str | None:
-    """What git prints, or None if it fails. No program that the repository's config names is started."""
-    import subprocess
-
-    command = ["git", "-C", folder, "-c", "core.fsmonitor=", *arguments]
-    try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, env=environment.variables(), timeout=10, check=True
-        )
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return os.fsdecode(done.stdout.strip())
+def _pointer_in(file: str) -> str:
+    with suppress(OSError):
+        if os.path.isfile(file):
+            with open(file, "rb") as opened:
+                return os.fsdecode(opened.readline(_MAX_POINTER_BYTES).strip().replace(b"\0", b""))
+    return ""

@@ -58,8 +58,14 @@ class Project:
         self.state = self.homes[0].state
         self.relative_paths: dict[tuple[str, str], str] = {}
         """By path and working folder. A hook asks once, but a backtest meets the same files again and again."""
+        self._main_checkouts: dict[str, str] = {}
         self.checkouts: dict[str, Checkout | None] = {}
         self.worktrees: dict[str, str] = {}
+
+    def main_checkout_of(self, folder: str) -> str:
+        if folder not in self._main_checkouts:
+            self._main_checkouts[folder] = main_checkout_of(folder)
+        return self._main_checkouts[folder]
 
     def other_roots(self) -> list[str]:
         """Where else the user has run `recall init`, but for the projects that this one is part of."""

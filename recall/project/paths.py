@@ -3,7 +3,7 @@
 import os
 
 from recall.project.git import folders_up_from
-from recall.project.layout import HOME_NAME, Project, main_checkout_of
+from recall.project.layout import HOME_NAME, Project
 
 MAX_PATH_LENGTH = 4096
 
@@ -36,11 +36,13 @@ def _below_a_checkout(project: Project, path: str) -> str:
     for folder in folders_up_from(os.path.dirname(path)):
         if folder == root:
             break
-        if main := main_checkout_of(folder):
+        if main := project.main_checkout_of(folder):
             # Where the project is a folder of a larger repository, it is at the same place in each worktree.
-            twin = below(os.path.realpath(project.main_checkout), _tidy(os.path.realpath(main)) + path[len(folder) :])
-            if twin:
-                return twin
+            in_main_checkout = below(
+                os.path.realpath(project.main_checkout), _tidy(os.path.realpath(main)) + path[len(folder) :]
+            )
+            if in_main_checkout:
+                return in_main_checkout
     return below(project.root, path) or below(project.main_checkout, path)
 
 

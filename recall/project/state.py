@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
@@ -13,8 +14,12 @@ CACHE_PREFIX = "index-"
 LOCK_WAIT_SECONDS = 2
 EDIT_WAIT_SECONDS = 120
 if sys.platform == "win32":
+    import msvcrt
+
     _SAFE_FLAGS = os.O_BINARY
 else:
+    import fcntl
+
     _SAFE_FLAGS = os.O_NOFOLLOW | os.O_NONBLOCK
 
 
@@ -107,16 +112,25 @@ class State:
     @contextmanager
     def lock(self, name: str = ".lock", wait: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
         """Keeps other processes and threads out. The system drops it if its holder dies. Raises TimeoutError."""
-        from filelock import FileLock, Timeout  # Slow to load, and most calls take no lock.
-
-        os.close(self.open(name, os.O_RDWR | os.O_CREAT))
-        try:
-            held = FileLock(self.path(name)).acquire(timeout=wait, poll_interval=0.002)
-        except Timeout:
-            raise TimeoutError(f"{self.folder} could not be locked for {wait} s") from None
-        with held:
+        deadline = time.monotonic() + wait
+        with open(self.open(name, os.O_RDWR | os.O_CREAT), "rb", buffering=0) as file:
+            while not _try_to_lock(file.fileno()):
+                if time.monotonic() > deadline:
+                    raise TimeoutError(f"{self.folder} could not be locked for {wait} s")
+                time.sleep(0.002)
             yield
 
     def editing_lock(self) -> AbstractContextManager[None]:
         """For rewriting a rule file or the config. Writers wait their turn, and hooks never wait for them."""
         return self.lock(".editing", EDIT_WAIT_SECONDS)
+
+
+def _try_to_lock(file: int) -> bool:
+    """Importing filelock would add a quarter to the time of a hook that has no daemon."""
+    with suppress(BlockingIOError, PermissionError):
+        if sys.platform == "win32":
+            msvcrt.locking(file, msvcrt.LK_NBLCK, 1)
+        else:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+    return False

@@ -19,7 +19,7 @@ from recall.rules import examples
 from recall.rules.drafts import FIRES, SILENT, Draft
 from recall.rules.editing import add_rules
 from recall.rules.verifying import check_examples, rules_of
-from recall.sources.flaws import Finding
+from recall.sources.flaws import LintFinding
 from recall.sources.markdown.discovery import Discovery, SourceFile
 from recall.sources.markdown.standing import Written, statements_in
 from recall.sources.rules import PlacedRule
@@ -95,7 +95,7 @@ def _entry(id: str, rule: Rule, draft: Draft, fired: list[Rule]) -> dict[str, An
     return {"rule": id, **({FIRES: fires} if fires else {}), SILENT: deepcopy(draft.calls[SILENT])}
 
 
-def loose_rows(project: Project, rules: Sequence[PlacedRule], sources: Sources | None = None) -> Iterator[Finding]:
+def loose_rows(project: Project, rules: Sequence[PlacedRule], sources: Sources | None = None) -> Iterator[LintFinding]:
     """The rows whose statement was reworded or removed. They go on firing."""
     tied = [placed for placed in rules if not placed.rule.derived and tie_of(placed.rule.source)[1]]
     if not tied:
@@ -111,7 +111,9 @@ def loose_rows(project: Project, rules: Sequence[PlacedRule], sources: Sources |
         if close := get_close_matches(rule.rule, naming or free, n=1, cutoff=0 if naming else 0.45):
             edit = shlex.join(["recall", "edit", rule.id, "--source", f"{name}#{free[close[0]].id}"])
             fix = f"if it is now {name}:{free[close[0]].line} and the row still fits, run: {edit}; if not: {fix}"
-        yield Finding(CHECK, path, line, rule.id, rule.pattern, f"its statement in {name} was reworded or removed", fix)
+        yield LintFinding(
+            CHECK, path, line, rule.id, rule.pattern, f"its statement in {name} was reworded or removed", fix
+        )
 
 
 def _can_be_judged(project: Project, rule: Rule, name: str, sources: Sources) -> bool:

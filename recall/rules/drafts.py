@@ -1,22 +1,21 @@
 """Reads what an agent sends to `recall propose`. Each refusal starts with the field at fault."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-import yaml
+from pydantic import Field, create_model, model_validator
 
+from recall.memory.write.fields import secret_in
 from recall.model.rule import COLUMNS
 from recall.problems import RecallError
-from recall.rules.fixtures import NodeError, compose, fields_of, listed, plain_value, steps_in, text_in
-from recall.rules.steps import Step
-from recall.text.secrets import find_secret
+from recall.rules.forms import FieldError, Form, Listed, Text, as_list
+from recall.rules.yaml_nodes import NodeError, compose, plain_value
+from recall.text.json_data import from_json
 
 MAX_DRAFTS, MAX_ROWS, MAX_CALLS = 500, 20, 50
 FIRES, SILENT = "fires", "silent"
-_FIELDS = ("statement", "rule", "rows", FIRES, SILENT, "skip")
 _JOINED_BY = {"on": ",", "paths": ",", "unless": "|", "only_if": " and "}
 _NEEDED = {
     "rows": "at least one row, such as {pattern: npm install, on: command}",
@@ -34,50 +33,66 @@ class Draft(NamedTuple):
     """Why the statement can have no rule."""
 
 
-def nodes_in(sent: object) -> tuple[list[yaml.Node], bool]:
-    """One node for each draft of a text in JSON or YAML, or of a value that was JSON, and whether it is a list."""
-    try:
-        document = _parsed(sent) if isinstance(sent, str) else _node_of(sent)
-    except NodeError as error:
-        raise RecallError(f"line {error}") from error
-    except RecursionError as error:
-        raise RecallError("it is nested too deeply; send a draft, or a plain list of drafts") from error
-    if isinstance(document, yaml.MappingNode) and [key.value for key, _ in document.value] in (["drafts"], ["draft"]):
-        document = document.value[0][1]
-    nodes = listed(document)
-    if not 0 < len(nodes) <= MAX_DRAFTS:
+class _Sent(Form):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_absent_fields(cls, fields: object) -> object:
+        """Models write null for what they leave out. A pattern can be that very word."""
+        if not isinstance(fields, dict):
+            return fields
+        absent: tuple[object, ...] = (None, "", [], "null", "~")
+        return {name: it for name, it in fields.items() if it not in absent or (name == "pattern" and it)}
+
+
+_CELLS: dict[str, Any] = {name: (Listed[Text] if name in _JOINED_BY else Text, None) for name in COLUMNS}
+_Row: Any = create_model("Row", __base__=_Sent, **_CELLS)
+
+
+class _Draft(_Sent):
+    statement: Text = ""
+    rule: Text = ""
+    rows: Listed[_Row] = Field(default_factory=list)
+    fires: Listed[Any] = Field(default_factory=list)
+    silent: Listed[Any] = Field(default_factory=list)
+    skip: Text = ""
+
+
+def drafts_sent(sent: object) -> tuple[list[object], bool]:
+    """Each draft of a text in JSON or YAML, or of a value that was JSON, and whether they came as a list."""
+    value = _parsed(sent) if isinstance(sent, str) else sent
+    if isinstance(value, dict) and list(value) in (["drafts"], ["draft"]):
+        (value,) = value.values()
+    if not 0 < len(as_list(value)) <= MAX_DRAFTS:
         raise RecallError(f"send from 1 to {MAX_DRAFTS} drafts; `recall adopt --guide` shows their form")
-    return nodes, isinstance(document, yaml.SequenceNode)
+    return as_list(value), isinstance(value, list)
 
 
-def read_draft(node: yaml.Node) -> Draft:
-    with at("draft"):
-        fields = _given(fields_of(node, _FIELDS))
-    for name, value in fields.items():
-        with at(name):
-            if kind := next(filter(None, map(find_secret, _texts(plain_value(value)))), ""):
+def read_draft(sent: object) -> Draft:
+    for name, value in sent.items() if isinstance(sent, dict) else ():
+        with at(str(name)[:40]):
+            if kind := secret_in(value):
                 raise RecallError(f"it holds what looks like {kind}; write a placeholder such as <token>")
-    statement, rule, skip = (_text(fields, name) for name in ("statement", "rule", "skip"))
-    if skip:
-        if not statement:
+    try:
+        draft = _Draft.checked(sent)
+    except FieldError as error:
+        place = error.place[:-1] if str(error).startswith("unknown field") else error.place
+        field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
+        raise RecallError(f"{field[1:] or 'draft'}: {error}") from error
+    if draft.skip.strip():
+        if not draft.statement:
             raise RecallError("statement: `skip` needs the id of a statement, from `recall adopt --json`")
-        if "rows" in fields:
+        if draft.rows:
             raise RecallError("skip: a draft has `rows` or `skip`, not both")
-        return Draft(statement, [], {}, skip)
-    lists = {name: listed(fields.get(name)) for name in _NEEDED}
-    for name, items in lists.items():
-        if not items:
-            raise RecallError(f"{name}: give {_NEEDED[name]}")
-        if len(items) > (limit := MAX_ROWS if name == "rows" else MAX_CALLS):
+        return Draft(draft.statement.strip(), [], {}, draft.skip.strip())
+    for name, needed in _NEEDED.items():
+        if not getattr(draft, name):
+            raise RecallError(f"{name}: give {needed}")
+        if len(getattr(draft, name)) > (limit := MAX_ROWS if name == "rows" else MAX_CALLS):
             raise RecallError(f"{name}: a draft is limited to {limit}; drop some")
-    rows = [{"rule": rule} | _cells(row, f"rows[{number}]") for number, row in enumerate(lists.pop("rows"))]
+    rows = [{"rule": draft.rule.strip()} | _cells(row) for row in draft.rows]
     if not all(row["rule"] for row in rows):
         raise RecallError("rule: give the lesson that the model is to read: what to do, and why")
-    return Draft(statement, rows, {name: list(map(plain_value, items)) for name, items in lists.items()})
-
-
-def steps_of(call: Any) -> list[Step]:
-    return steps_in(_node_of(call))
+    return Draft(draft.statement.strip(), rows, {FIRES: draft.fires, SILENT: draft.silent})
 
 
 def call_as_text(call: Any) -> str:
@@ -94,57 +109,23 @@ def at(field: str) -> Iterator[None]:
     try:
         yield
     except RecallError as error:
-        raise RecallError(f"{field}: {error.reason if isinstance(error, NodeError) else error}") from error
+        raise RecallError(f"{field}: {error}") from error
     except RecursionError as error:
         raise RecallError(f"{field}: it is nested too deeply; flatten it") from error
 
 
-def _parsed(text: str) -> yaml.Node | None:
+def _parsed(text: str) -> object:
     """JSON is tried first, since YAML refuses its tabs and misreads its surrogate pairs."""
     if fenced := re.fullmatch(r"\s*```\w*(\n.*)```\s*", text, re.S):
         text = fenced[1]
+    with suppress(ValueError):
+        return from_json(text)
     try:
-        return _node_of(json.loads(text))
-    except ValueError:
-        return compose(text)
+        return plain_value(document) if (document := compose(text)) else None
+    except NodeError as error:
+        raise RecallError(f"line {error}") from error
 
 
-def _node_of(value: object) -> yaml.Node:
-    node: yaml.Node = yaml.representer.SafeRepresenter(sort_keys=False).represent_data(value)
-    return node
-
-
-def _given(fields: dict[str, yaml.Node]) -> dict[str, yaml.Node]:
-    """Models write null for what they leave out. A pattern can be that very word."""
-    absent: tuple[object, ...] = ("", [], "null", "~")
-    return {name: node for name, node in fields.items() if node.value not in absent or _is_a_word(name, node)}
-
-
-def _is_a_word(name: str, node: yaml.Node) -> bool:
-    return name == "pattern" and bool(node.value) and not node.tag.endswith(":null")
-
-
-def _text(fields: dict[str, yaml.Node], name: str) -> str:
-    with at(name):
-        return text_in(fields[name]).strip() if name in fields else ""
-
-
-def _cells(row: yaml.Node, field: str) -> dict[str, str]:
-    with at(field):
-        nodes = _given(fields_of(row, COLUMNS))
-    cells = {}
-    for name, node in nodes.items():
-        with at(f"{field}.{name}"):
-            cells[name] = _JOINED_BY[name].join(map(text_in, listed(node))) if name in _JOINED_BY else text_in(node)
-    return cells
-
-
-def _texts(value: Any) -> Iterator[str]:
-    """A name goes with its value, as `password` tells what follows it."""
-    if isinstance(value, dict):
-        for name, item in value.items():
-            yield from [item, f"{name}: {item}"] if isinstance(item, str) else [name, *_texts(item)]
-    elif isinstance(value, list):
-        yield from (text for item in value for text in _texts(item))
-    else:
-        yield value
+def _cells(row: Form) -> dict[str, str]:
+    given = row.model_dump(exclude_unset=True)
+    return {name: _JOINED_BY[name].join(cell) if name in _JOINED_BY else cell for name, cell in given.items()}

@@ -20,7 +20,7 @@ from recall.sources.tsv import reader
 FIXTURE_NAMES = "*.eval.y*ml"
 
 
-class Failure(NamedTuple):
+class FailedCase(NamedTuple):
     line: int
     call: str
     reason: str
@@ -29,7 +29,7 @@ class Failure(NamedTuple):
 class Evaluation(NamedTuple):
     file: str
     calls: int
-    failures: list[Failure]
+    failures: list[FailedCase]
     untested: list[str]
     """The ids of the rows that no call fired."""
     problems: list[Problem]
@@ -54,7 +54,7 @@ def evaluate(project: Project, path: str) -> Evaluation:
             raise RecallError("config.yaml says `enabled: false`, so no rule can fire; remove that line")
         grader = Grader(project, [placed.rule for placed in built.rules], built.index)
         reasons = [(case, grader.grade(case)) for case in fixture.cases]
-    failures = [Failure(case.line, case.call, reason) for case, reason in reasons if reason]
+    failures = [FailedCase(case.line, case.call, reason) for case, reason in reasons if reason]
     untested = [rule.id for rule, _, _ in built.rules if not rule.derived and rule.id not in grader.fired]
     return Evaluation(shown, len(fixture.cases), failures, untested, built.problems)
 

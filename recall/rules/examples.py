@@ -8,7 +8,7 @@ import yaml
 from recall.problems import RecallError
 from recall.project.files import MEGABYTE, TextFile, check_write, read_text, write_atomically
 from recall.project.layout import Home
-from recall.rules.fixtures import compose, listed
+from recall.rules.yaml_nodes import compose
 
 _NAME = "adopted.eval.yaml"
 _HEADER = "# The examples of accepted drafts. `recall eval` runs them.\n"
@@ -28,7 +28,7 @@ def read_examples(home: Home) -> tuple[TextFile, list[yaml.Node]]:
             raise RecallError("examples are added to a list whose entries start their lines with `- `; rename it")
     except RecallError as error:
         raise RecallError(f"{path}: {error}") from error
-    return fixture, listed(node)
+    return fixture, node.value if node else []
 
 
 def add_examples(home: Home, entries: list[dict[str, Any]]) -> None:

@@ -1,20 +1,34 @@
 """Reads a fixture: YAML that lists calls on which a rule must fire, and calls on which it must not."""
 
 import os
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, cast
 
 import yaml
+from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
 from recall.model.rule import Mode
 from recall.problems import RecallError, did_you_mean
-from recall.project.files import MEGABYTE, read_text, without_fences, without_paste_marks
+from recall.project.files import MEGABYTE, read_text
+from recall.rules.forms import FieldError, Form, Listed, Text
 from recall.rules.steps import KINDS, Step
+from recall.rules.yaml_nodes import NodeError, compose, line_of, node_at, plain_value
+from recall.text.json_data import JsonObject
 
 MAX_CALLS = 10_000
 MAX_STEPS = 200
 _DETAILS = {"content": ("file", "old"), "error": ("command",), "output": ("command",)}
-_CIRCUMSTANCES = ("branch", "cwd", "subagent", "failed", "new", "args")
-_SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
+_CIRCUMSTANCES: dict[str, Any] = {
+    "branch": Text, "cwd": Text, "subagent": Text, "failed": bool, "new": bool, "args": JsonObject
+}  # fmt: skip
+_STEP_FIELDS = {
+    **dict.fromkeys((*KINDS, "file", "old"), Text),
+    "stop": str | None,
+    "compact": str | None,
+    **_CIRCUMSTANCES,
+}
+_StepForm = create_model(
+    "Step", __base__=Form, **cast(Any, {name: (kind, None) for name, kind in _STEP_FIELDS.items()})
+)
 
 
 class Case(NamedTuple):
@@ -35,36 +49,65 @@ class Fixture(NamedTuple):
     cases: list[Case]
 
 
-class NodeError(RecallError):
-    def __init__(self, node: yaml.Node, reason: str) -> None:
-        super().__init__(f"{node.start_mark.line + 1 if node.start_mark else 1}: {reason}")
-        self.reason = reason
+def _with_a_kind(step: object) -> object:
+    return {"command": step} if isinstance(step, str | int | float) else step
+
+
+def _as_step(form: Form) -> Step:
+    fields = form.model_dump(exclude_unset=True)
+    kind = next((kind for kind in reversed(KINDS) if kind in fields), "")
+    if not kind or fields.keys() - {kind, *_DETAILS.get(kind, ()), *_CIRCUMSTANCES}:
+        raise ValueError(f"a call is one of {', '.join(KINDS)}; only `content` takes `file` and `old`")
+    return Step(kind, fields.pop(kind) or "", **fields)
+
+
+def _as_session(call: object) -> object:
+    if isinstance(call, list) and not 0 < len(call) <= MAX_STEPS:
+        raise ValueError(f"a session has from 1 to {MAX_STEPS} steps")
+    return call if isinstance(call, list) else [call]
+
+
+if TYPE_CHECKING:
+    _Call = list[Step]
+else:
+    _Step = Annotated[_StepForm, BeforeValidator(_with_a_kind), AfterValidator(_as_step)]
+    _Call = Annotated[list[_Step], BeforeValidator(_as_session)]
+
+
+class _Group(Form):
+    rule: Text = ""
+    mode: Text = ""
+    fires: Listed[_Call] = Field(default_factory=list)
+    silent: Listed[_Call] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (self.fires or self.silent):
+            raise ValueError("this entry tests nothing; list calls under `fires` or `silent`")
+        if self.mode and self.mode.strip().lower() not in list(Mode):
+            raise ValueError(f"unknown mode {self.mode[:40]!r}; {did_you_mean(self.mode, list(Mode))}")
+        return self
+
+
+class _File(Form):
+    index: Text = ""
+    cases: Listed[_Group] = Field(default_factory=list)
 
 
 def read_fixture(path: str, shown: str, boundary: str = "") -> Fixture:
     try:
         document = compose(read_text(path, MEGABYTE, boundary).text)
         fixture = _fixture(document, os.path.dirname(path)) if document else Fixture("", [])
-    except NodeError as error:
-        raise RecallError(f"{shown}:{error}") from error
     except RecallError as error:
-        raise RecallError(f"{shown}: {error}") from error
+        raise RecallError(f"{shown}:{'' if isinstance(error, NodeError) else ' '}{error}") from error
     if not fixture.cases:
         raise RecallError(f"{shown}: it lists no call; add some under `fires` or `silent`")
     return fixture
 
 
-def compose(text: str) -> yaml.Node | None:
-    """YAML's own nodes, which know their lines and keep every value as text."""
-    try:
-        document: yaml.Node | None = yaml.compose(without_fences(without_paste_marks(text)), yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        remedy = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else "check the quotes and indentation"
-        place = yaml.ScalarNode("", "", error.problem_mark)
-        raise NodeError(place, f"it is not valid YAML ({error.problem}); {remedy}") from error
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise RecallError("it holds control characters or is nested too deeply; remove them") from error
-    return document
+def steps_in(call: object) -> list[Step]:
+    """A call is one step, or a list of steps that are one session. Raises RecallError."""
+    return _Group.checked({"fires": [call]}).fires[0]
 
 
 def parse_step(text: str) -> Step:
@@ -74,103 +117,24 @@ def parse_step(text: str) -> Step:
         return Step(kind, rest.strip())
     is_a_mapping = text.startswith("{") and text[1:].partition(":")[0].strip(' "') in (*KINDS, *_CIRCUMSTANCES)
     try:
-        return _step(node) if is_a_mapping and (node := compose(text)) else Step("command", text)
-    except NodeError as error:
-        raise RecallError(f"the step {text[:60]!r} cannot be read: {error.reason}") from error
+        return steps_in(plain_value(node))[0] if is_a_mapping and (node := compose(text)) else Step("command", text)
+    except RecallError as error:
+        raise RecallError(f"the step {text[:60]!r} cannot be read: {getattr(error, 'reason', error)}") from error
 
 
 def _fixture(document: yaml.Node, folder: str) -> Fixture:
-    fields = {"cases": document} if isinstance(document, yaml.SequenceNode) else fields_of(document, ("index", "cases"))
+    value = plain_value(document)
+    try:
+        file = _File.checked({"cases": value} if isinstance(value, list) else value)
+    except FieldError as error:
+        raise NodeError(node_at(document, error.place), str(error)) from error
     cases: list[Case] = []
-    for group in listed(fields.get("cases")):
-        cases += _cases(group)
+    for number, group in enumerate(file.cases):
+        node = node_at(document, ["cases", number])
+        for name, calls in (("fires", group.fires), ("silent", group.silent)):
+            for place, steps in enumerate(calls):
+                line, call = line_of(node_at(node, [name, place])), " → ".join(map(str, steps))
+                cases.append(Case(line, call, steps, group.rule.strip(), name == "fires", group.mode.strip().lower()))
         if len(cases) > MAX_CALLS:
-            raise NodeError(group, f"a fixture is limited to {MAX_CALLS} calls; split it")
-    return Fixture(os.path.join(folder, text_in(fields["index"])) if "index" in fields else "", cases)
-
-
-def _cases(group: yaml.Node) -> list[Case]:
-    fields = fields_of(group, ("rule", "mode", "fires", "silent"))
-    rule, mode = (text_in(fields[name]).strip() if name in fields else "" for name in ("rule", "mode"))
-    if mode.lower() not in ("", Mode.NOTE, Mode.PAUSE):
-        raise NodeError(fields["mode"], f"unknown mode {mode[:40]!r}; {did_you_mean(mode, [Mode.NOTE, Mode.PAUSE])}")
-    calls = [(node, name == "fires") for name in ("fires", "silent") for node in listed(fields.get(name))]
-    if not calls:
-        raise NodeError(group, "this entry tests nothing; list calls under `fires` or `silent`")
-    return [
-        Case(node.start_mark.line + 1, *_shown_with(steps_in(node)), rule, fires, mode.lower()) for node, fires in calls
-    ]
-
-
-def _shown_with(steps: list[Step]) -> tuple[str, list[Step]]:
-    return " → ".join(map(str, steps)), steps
-
-
-def steps_in(call: yaml.Node) -> list[Step]:
-    """A call is one step, or a list of steps that are one session."""
-    nodes = call.value if isinstance(call, yaml.SequenceNode) else [call]
-    if not 0 < len(nodes) <= MAX_STEPS:
-        raise NodeError(call, f"a session has from 1 to {MAX_STEPS} steps")
-    return list(map(_step, nodes))
-
-
-def _step(node: yaml.Node) -> Step:
-    if isinstance(node, yaml.ScalarNode):
-        return Step("command", text_in(node))
-    nodes = fields_of(node, (*KINDS, "file", "old", *_CIRCUMSTANCES))
-    kind = next((kind for kind in reversed(KINDS) if kind in nodes), "")
-    if not kind or set(nodes) - {kind, *_DETAILS.get(kind, ()), *_CIRCUMSTANCES}:
-        raise NodeError(node, f"a call is one of {', '.join(KINDS)}; only `content` takes `file` and `old`")
-    main = nodes.pop(kind)
-    text = "" if kind in ("stop", "compact") and main.value == "" else text_in(main)
-    return Step(kind, text, **{name: _detail(name, value) for name, value in nodes.items()})
-
-
-def _detail(name: str, node: yaml.Node) -> Any:
-    if name == "args":
-        if not isinstance(node, yaml.MappingNode):
-            raise NodeError(node, "`args` must be the call's arguments, such as {sql: DROP TABLE a}")
-        return plain_value(node)
-    if name in ("failed", "new"):
-        if text_in(node).lower() not in _SWITCHES:
-            raise NodeError(node, f"`{name}` must be true or false")
-        return _SWITCHES[text_in(node).lower()]
-    return text_in(node)
-
-
-def plain_value(node: yaml.Node, room: list[int] | None = None) -> Any:
-    """Lists, dicts and text. Aliases can repeat a node without bound, so each one takes from `room`."""
-    room = room or [MAX_CALLS]
-    room[0] -= 1 if isinstance(node, yaml.ScalarNode) else MAX_CALLS // 500
-    if room[0] < 0:
-        raise NodeError(node, "this holds too many values; shorten it")
-    if isinstance(node, yaml.MappingNode):
-        return {text_in(key): plain_value(value, room) for key, value in node.value}
-    return [plain_value(item, room) for item in node.value] if isinstance(node, yaml.SequenceNode) else node.value
-
-
-def fields_of(node: yaml.Node, known: tuple[str, ...]) -> dict[str, yaml.Node]:
-    if not isinstance(node, yaml.MappingNode):
-        raise NodeError(node, f"expected `name: value` here, with names among {', '.join(known)}")
-    fields = {}
-    for key, value in node.value:
-        name = text_in(key).strip().lower()
-        if name not in known:
-            remedy = "put a command that holds `: ` in quotes" if " " in name else did_you_mean(name, list(known))
-            raise NodeError(key, f"unknown field {name[:40]!r}; {remedy}")
-        if name in fields:
-            raise NodeError(key, f"`{name}` appears twice; start a new entry with `- `, or join the two")
-        fields[name] = value
-    return fields
-
-
-def listed(node: yaml.Node | None) -> list[yaml.Node]:
-    if node is None or node.value == "":
-        return []
-    return list(node.value) if isinstance(node, yaml.SequenceNode) else [node]
-
-
-def text_in(node: yaml.Node) -> str:
-    if not isinstance(node, yaml.ScalarNode) or not node.value:
-        raise NodeError(node, "expected text here; put it in quotes if it starts with [, {, # or !")
-    return str(node.value)
+            raise NodeError(node, f"a fixture is limited to {MAX_CALLS} calls; split it")
+    return Fixture(os.path.join(folder, file.index) if file.index else "", cases)

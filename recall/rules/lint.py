@@ -10,12 +10,12 @@ from recall.engine.index import RuleIndex
 from recall.engine.triggers.table import example_action
 from recall.model.rule import Mode, Rule
 from recall.problems import Problem
-from recall.sources.flaws import Finding, Flaw, apart, excepting, finds, flaws_of
+from recall.sources.flaws import Flaw, LintFinding, apart, excepting, finds, flaws_of
 from recall.sources.rules import PlacedRule
 from recall.text.words import fold
 
 
-def lint(built: Build, out_of_reach: Sequence[Problem] = ()) -> list[Finding]:
+def lint(built: Build, out_of_reach: Sequence[Problem] = ()) -> list[LintFinding]:
     """Derived rules have no row to mend, and are left out. `out_of_reach` is from `hosts.reach.unreachable_rules`."""
     wrappers = built.config.wrappers
     rows = [placed for placed in built.rules if not placed.rule.derived]
@@ -24,11 +24,11 @@ def lint(built: Build, out_of_reach: Sequence[Problem] = ()) -> list[Finding]:
     unsound = {placed for placed, flaw in flaws if flaw.check in ("broad", "dead", "secret")}
     flaws += overlaps(built.rules, built.index, unsound | {placed for placed in built.rules if placed.rule.derived})
     findings = [
-        Finding(check, file, line, rule.id, "" if check == "secret" else rule.pattern, *rest)
+        LintFinding(check, file, line, rule.id, "" if check == "secret" else rule.pattern, *rest)
         for (rule, file, line), (check, *rest) in flaws
     ]
     for check, problems in (("invalid", built.problems), ("dead", out_of_reach)):
-        findings += (Finding(check, file, line, "", "", *apart(reason)) for file, line, reason in problems)
+        findings += (LintFinding(check, file, line, "", "", *apart(reason)) for file, line, reason in problems)
     return sorted(findings, key=lambda finding: (finding.file, finding.line))
 
 

@@ -6,9 +6,9 @@ from recall.engine.shell.programs import programs_with
 from recall.model.rule import Rule
 from recall.problems import RecallError
 from recall.project.layout import Project
-from recall.rules.drafts import FIRES, Draft, at, call_as_text, steps_of
+from recall.rules.drafts import FIRES, Draft, at, call_as_text
 from recall.rules.eval import Grader
-from recall.rules.fixtures import Case
+from recall.rules.fixtures import Case, steps_in
 from recall.rules.lint import overlaps
 from recall.rules.steps import play
 from recall.sources.flaws import flaws_of
@@ -32,7 +32,7 @@ def check_examples(project: Project, draft: Draft, rules: list[Rule], wrappers: 
     for name, calls in draft.calls.items():
         for number, call in enumerate(calls):
             with at(f"{name}[{number}]"):
-                steps = steps_of(call)
+                steps = steps_in(call)
                 if reason := grader.grade(Case(0, "", steps, "", name == FIRES, "")):
                     raise RecallError(f"on `{call_as_text(call)[:200]}`, {reason}")
             if name == FIRES:
@@ -48,7 +48,7 @@ def check_lint(project: Project, draft: Draft, rules: list[Rule], built: Build, 
             fix = flaw.fix.replace(f"recall edit {rule.id} ", "set ")
             raise RecallError(f"rows[{number}]: {flaw.check}: {flaw.reason}; {fix}")
     # Only a row that sees one of the examples can cover these rules.
-    played = [play(project, built.index, steps_of(call)) for call in draft.calls[FIRES]]
+    played = [play(project, built.index, steps_in(call)) for call in draft.calls[FIRES]]
     seeing = {match.rule.id for it in played for match in (*it.matches, *it.held_back())}
     near = [it for it in built.rules if it.rule.id in seeing and it.rule.home == home and not it.rule.derived]
     own = [PlacedRule(rule, "this draft's rows", number) for number, rule in enumerate(rules)]

@@ -15,12 +15,10 @@ from recall.engine.shell.programs import PROGRAMS_FILE
 from recall.model.rule import Mode, Rule
 from recall.model.trigger import Trigger
 from recall.problems import HarmlessError
-from recall.project import switches
 from recall.project.config import Config
 from recall.project.layout import HOME_NAME, OWN_STORE, PACKAGE, STORE_URL_VARIABLE, TEAM_COPY, TRIGGERS_SUFFIX, Project
 from recall.project.stamps import are_unchanged, stamp_of
 from recall.project.state import CACHE_PREFIX, State
-from recall.session import faults
 from recall.text.digest import digest
 from recall.text.json_data import JsonObject, from_json, to_json
 
@@ -55,26 +53,6 @@ class Snapshot:
     @property
     def has_store(self) -> bool:
         return self.has_team_store or os.path.exists(self.cards_file)
-
-
-def current_snapshot(project: Project, *, check_sources: bool = False) -> Snapshot:
-    """The saved one, or else a new one."""
-    with faults.recorded(project.state, "index"):
-        saved = saved_snapshot(project)
-        if saved and (not check_sources or are_unchanged(saved.sources)):
-            return saved
-    from recall.build import build, save  # It loads every parser, and most calls need none.
-
-    built = build(project)
-    with faults.recorded(project.state, "index"):
-        save(project, built)
-    return built.snapshot
-
-
-def active_snapshot(project: Project, *, check_sources: bool = False) -> Snapshot | None:
-    """None while recall is switched off."""
-    snapshot = None if switches.off_files(project) else current_snapshot(project, check_sources=check_sources)
-    return snapshot if snapshot and snapshot.config.enabled else None
 
 
 def saved_snapshot(project: Project) -> Snapshot | None:

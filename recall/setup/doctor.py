@@ -15,9 +15,10 @@ from recall.hosts.wiring import HOOKS
 from recall.measuring.launchers import Launchers
 from recall.memory.transfer.sources import found_stores
 from recall.model.event import EventKind
-from recall.problems import OK, PROBLEM, WARNING, Finding, HarmlessError
+from recall.problems import OK, PROBLEM, WARNING, Diagnosis, HarmlessError
 from recall.project import switches
 from recall.project.config import Config
+from recall.project.git import checkout_around, git_program
 from recall.project.layout import Project
 from recall.project.state import State
 from recall.session.faults import FAULTS, describe
@@ -31,21 +32,22 @@ FAULT_DAYS = 7
 _SAMPLED_TRANSCRIPTS = 20
 
 
-def examine(project: Project) -> list[Finding]:
+def examine(project: Project) -> list[Diagnosis]:
     built = build(project)
     problems = built.problems + out_of_reach(project, built.rules)
     homes = " and ".join(home.folder for home in project.homes)
     return [
         *check_wiring(project),
         *_check_launchers(project, built),
-        Finding("rules", OK, f"{len(built.rules)} active and {len(built.muted)} muted, from {homes}"),
-        *(Finding("rules", PROBLEM, str(problem)) for problem in problems),
+        Diagnosis("rules", OK, f"{len(built.rules)} active and {len(built.muted)} muted, from {homes}"),
+        *(Diagnosis("rules", PROBLEM, str(problem)) for problem in problems),
         _check_index(project, built),
         _check_state(project),
         _check_daemon(project, built.config),
+        *_check_git(project),
         *check_store(project, built.config),
-        *(Finding("import", OK, offer) for offer in import_offers(project)),
-        *(Finding("switches", WARNING, reason) for reason in reasons_off(project, built.config)),
+        *(Diagnosis("import", OK, offer) for offer in import_offers(project)),
+        *(Diagnosis("switches", WARNING, reason) for reason in reasons_off(project, built.config)),
         *_check_faults(project),
     ]
 
@@ -75,44 +77,50 @@ def _last_call(project: Project, kind: str) -> float:
     return max(last_call(project.state, host, kind) for host in FOLDERS)
 
 
-def _check_launchers(project: Project, built: Build) -> list[Finding]:
+def _check_launchers(project: Project, built: Build) -> list[Diagnosis]:
     launchers = Launchers(built.config.wrappers)
     for step in Reader().read(reversed(project_transcripts(project)[-_SAMPLED_TRANSCRIPTS:]), seconds=1):
         launchers.see(step)
-    return [Finding("rules", WARNING, advice) for advice in launchers.advice()]
+    return [Diagnosis("rules", WARNING, advice) for advice in launchers.advice()]
 
 
-def _check_index(project: Project, built: Build) -> Finding:
+def _check_index(project: Project, built: Build) -> Diagnosis:
     try:
         saved = saved_snapshot(project)
     except HarmlessError as error:
-        return Finding("index", PROBLEM, f"{error}; run `recall build`")
+        return Diagnosis("index", PROBLEM, f"{error}; run `recall build`")
     if not saved:
-        return Finding("index", OK, "the next call will build it")
+        return Diagnosis("index", OK, "the next call will build it")
     is_current = saved.index.rules == built.index.rules
-    return Finding("index", OK, "up to date" if is_current else "the next session will bring in new lessons")
+    return Diagnosis("index", OK, "up to date" if is_current else "the next session will bring in new lessons")
 
 
-def _check_daemon(project: Project, config: Config) -> Finding:
+def _check_daemon(project: Project, config: Config) -> Diagnosis:
     """Without it every answer is the same, only slower, so nothing here is a problem."""
     if reason := control.why_not_used(config):
-        return Finding("daemon", OK, f"each hook answers in its own process: {reason}")
+        return Diagnosis("daemon", OK, f"each hook answers in its own process: {reason}")
     if (pid := control.running_pid()) is not None:
         host = max(FOLDERS, key=lambda host: last_call(project.state, host, EventKind.BEFORE_CALL))
         way = last_way(project.state, host, EventKind.BEFORE_CALL)
         last = "; the last call here was answered without it" if way == "process" else ""
-        return Finding("daemon", OK, f"the daemon answers calls, as process {pid}{last}")
+        return Diagnosis("daemon", OK, f"the daemon answers calls, as process {pid}{last}")
     if trouble := _why_unwritable(project.user_home.state):
         cause = f"{project.user_home.state.folder} cannot be written ({trouble}); fix that to let the daemon start"
-        return Finding("daemon", WARNING, f"each hook answers in its own process, which is slower: {cause}")
-    return Finding("daemon", OK, "each hook answers in its own process until a session or a prompt starts the daemon")
+        return Diagnosis("daemon", WARNING, f"each hook answers in its own process, which is slower: {cause}")
+    return Diagnosis("daemon", OK, "each hook answers in its own process until a session or a prompt starts the daemon")
 
 
-def _check_state(project: Project) -> Finding:
+def _check_git(project: Project) -> Iterator[Diagnosis]:
+    if checkout_around(project.root) and not git_program(project.root):
+        effect = "the branch is unknown to rules, and cards that are filed under the remote are not found"
+        yield Diagnosis("git", PROBLEM, f"git is not on the path, so {effect}; install it, then run `recall build`")
+
+
+def _check_state(project: Project) -> Diagnosis:
     if trouble := _why_unwritable(project.state):
         effect = "Notes repeat and nothing pauses until you free space, fix its permissions or delete it"
-        return Finding("state", PROBLEM, f"{project.state.folder} cannot be written: {trouble}. {effect}")
-    return Finding("state", OK, f"{project.state.folder} is writable")
+        return Diagnosis("state", PROBLEM, f"{project.state.folder} cannot be written: {trouble}. {effect}")
+    return Diagnosis("state", OK, f"{project.state.folder} is writable")
 
 
 def _why_unwritable(state: State) -> str:
@@ -128,7 +136,7 @@ def _why_unwritable(state: State) -> str:
     return ""
 
 
-def _check_faults(project: Project) -> Iterator[Finding]:
+def _check_faults(project: Project) -> Iterator[Diagnosis]:
     since = timestamp(time.time() - FAULT_DAYS * 24 * 60 * 60)
     session_began = timestamp(_last_call(project, EventKind.SESSION_START))
     recent = [fault for fault in FAULTS.read(project.state) if str(fault.get("ts")) >= since]
@@ -136,4 +144,4 @@ def _check_faults(project: Project) -> Iterator[Finding]:
     for cause, last in {str(fault.get("fault")): fault for fault in recent}.items():
         is_current = not last.get("harmless") and str(last.get("ts")) >= session_began
         when = f"{counts[cause]} time(s), last in {last.get('where')} at {last.get('ts')}"
-        yield Finding("faults", PROBLEM if is_current else WARNING, f"{cause}: {when}; see state/{FAULTS.name}")
+        yield Diagnosis("faults", PROBLEM if is_current else WARNING, f"{cause}: {when}; see state/{FAULTS.name}")

@@ -13,54 +13,54 @@ from recall.memory.projects import consent_advice, earlier_keys
 from recall.memory.retrieval.model_status import model_status
 from recall.memory.store.damage import fault_in, files_set_aside
 from recall.memory.store.sqlite import version_fault
-from recall.problems import OK, PROBLEM, WARNING, Finding, RecallError
+from recall.problems import OK, PROBLEM, WARNING, Diagnosis, RecallError
 from recall.project.config import Config, key_awaiting_consent
 from recall.project.layout import Project
 
 _WAIT_SECONDS = 2
 
 
-def check_store(project: Project, config: Config) -> Iterator[Finding]:
+def check_store(project: Project, config: Config) -> Iterator[Diagnosis]:
     if fault := version_fault():
-        yield Finding("store", PROBLEM, fault)
+        yield Diagnosis("store", PROBLEM, fault)
     if advice := consent_advice(project):
-        yield Finding("store", WARNING, advice)
+        yield Diagnosis("store", WARNING, advice)
     try:
         location = locate(project, config)
         yield from _check_file(location.own_file)
         if os.path.exists(location.own_file) and (fault := fault_in(location.own_file)):
-            yield Finding("store", PROBLEM, f"{location.own_file} {fault}")
+            yield Diagnosis("store", PROBLEM, f"{location.own_file} {fault}")
         elif location.url or os.path.exists(location.own_file):
             with open_memory(project, _WAIT_SECONDS) as memory:
                 yield from _check_cards(memory)
         else:
-            yield Finding("store", OK, f"no memories yet; the first will create {location.own_file}")
+            yield Diagnosis("store", OK, f"no memories yet; the first will create {location.own_file}")
     except (OSError, RecallError) as error:
-        yield Finding("store", PROBLEM, str(error))
+        yield Diagnosis("store", PROBLEM, str(error))
 
 
-def _check_file(path: str) -> Iterator[Finding]:
+def _check_file(path: str) -> Iterator[Diagnosis]:
     for kept in files_set_aside(path):
         remedy = "`recall restore` a backup, or try sqlite3's .recover on it; then delete it"
-        yield Finding("store", PROBLEM, f"a damaged store is kept as {kept}; {remedy}")
+        yield Diagnosis("store", PROBLEM, f"a damaged store is kept as {kept}; {remedy}")
     if sys.platform != "win32" and os.path.exists(path) and os.stat(path).st_mode & (stat.S_IRWXG | stat.S_IRWXO):
-        yield Finding("store", WARNING, f"others can read {path}; run `chmod 600` on it")
+        yield Diagnosis("store", WARNING, f"others can read {path}; run `chmod 600` on it")
 
 
-def _check_cards(memory: Memory) -> Iterator[Finding]:
+def _check_cards(memory: Memory) -> Iterator[Diagnosis]:
     count = memory.store.count(memory.scope())
-    yield Finding("store", OK, f"{count} current for {memory.keys[0]}, in {memory.store.place}")
+    yield Diagnosis("store", OK, f"{count} current for {memory.keys[0]}, in {memory.store.place}")
     if memory.store.notice:
-        yield Finding("store", PROBLEM, memory.store.notice)
+        yield Diagnosis("store", PROBLEM, memory.store.notice)
     if (model := model_status(memory)).phase in ("corrupted", "failed"):
-        yield Finding("store", WARNING, f"search is by keyword alone: {model.hint}")
+        yield Diagnosis("store", WARNING, f"search is by keyword alone: {model.hint}")
     for key in earlier_keys(memory):
         if key == key_awaiting_consent(memory.project):
             continue
         if hidden := memory.store.count(memory.scope()._replace(projects=[key])):
             remedy = f"to have them back, put `project: {key}` in .recall/config.yaml"
-            yield Finding("store", WARNING, f"{hidden} card(s) were saved here when the project was {key}; {remedy}")
+            yield Diagnosis("store", WARNING, f"{hidden} card(s) were saved here when the project was {key}; {remedy}")
     if advice := pin_budget(memory).advice:
-        yield Finding("store", WARNING, advice)
+        yield Diagnosis("store", WARNING, advice)
     if waiting := len(conflicts(memory)):
-        yield Finding("store", WARNING, f"{waiting} conflict(s) to settle; see `recall memory conflicts`")
+        yield Diagnosis("store", WARNING, f"{waiting} conflict(s) to settle; see `recall memory conflicts`")

@@ -19,7 +19,7 @@ from recall.hosts.wiring import Wiring, all_wirings
 from recall.model.event import STOPS, EventKind
 from recall.model.tools import SHELL_TOOLS, WRITING_TOOLS
 from recall.plugin.environment import FAILED, LOG, Environment
-from recall.problems import OK, PROBLEM, WARNING, Finding, Problem, RecallError
+from recall.problems import OK, PROBLEM, WARNING, Diagnosis, Problem, RecallError
 from recall.project.layout import Project
 from recall.session.last_calls import last_call
 from recall.session.record import record_name
@@ -52,10 +52,10 @@ def out_of_reach(project: Project, rules: list[PlacedRule]) -> list[Problem]:
     return [problem for wiring in all_wirings() for problem in reach.problems_of(rules, wiring.matchers(project))]
 
 
-def check_wiring(project: Project) -> Iterator[Finding]:
+def check_wiring(project: Project) -> Iterator[Diagnosis]:
     wired = wired_hosts(project)
     if not wired:
-        yield Finding("wiring", PROBLEM, "the hooks are not wired; run `recall init`")
+        yield Diagnosis("wiring", PROBLEM, "the hooks are not wired; run `recall init`")
     for wiring in wired or [wiring for wiring in all_wirings() if wiring.host.name == DEFAULT]:
         try:
             if wired:
@@ -63,14 +63,14 @@ def check_wiring(project: Project) -> Iterator[Finding]:
                 yield from _check_last_session(project, wiring)
             yield from wiring.check(project)
         except RecallError as error:
-            yield Finding("wiring", PROBLEM, str(error))
+            yield Diagnosis("wiring", PROBLEM, str(error))
 
 
 def init_command(wiring: Wiring) -> str:
     return "recall init" if wiring.host.name == DEFAULT else f"recall init --host {wiring.host.name}"
 
 
-def _check_hooks(project: Project, wiring: Wiring) -> Iterator[Finding]:
+def _check_hooks(project: Project, wiring: Wiring) -> Iterator[Diagnosis]:
     hooks, (plugin, data_folder) = wiring.wired_hooks(project), wiring.plugin(project)
     wanted = [wiring.event_name(hook.event) for hook in wiring.hooks()]
     if plugin:
@@ -78,22 +78,22 @@ def _check_hooks(project: Project, wiring: Wiring) -> Iterator[Finding]:
     elif missing := [event for event in wanted if all(hook.event != event for hook in hooks)]:
         # Wiring from before these events still serves every rule that does not need them.
         status = WARNING if set(missing) <= set(STOPS) else PROBLEM
-        yield Finding("wiring", status, f"no hook is wired for {', '.join(missing)}; run `{init_command(wiring)}`")
+        yield Diagnosis("wiring", status, f"no hook is wired for {', '.join(missing)}; run `{init_command(wiring)}`")
     for file, install in dict.fromkeys(
         (hook.file, _install_of(hook, wiring, project)) for hook in hooks if not hook.server
     ):
         yield _check_install(file, install, wiring)
     if wiring.host.name != DEFAULT and not wiring.program_path():
-        yield Finding("host", WARNING, f"{wiring.host.title} is wired, but `{wiring.program}` is not on the path")
+        yield Diagnosis("host", WARNING, f"{wiring.host.title} is wired, but `{wiring.program}` is not on the path")
 
 
-def _check_plugin(id: str, data_folder: str) -> Finding:
+def _check_plugin(id: str, data_folder: str) -> Diagnosis:
     environment = Environment(data_folder)
     if os.path.exists(environment.path(FAILED)):
-        return Finding("wiring", PROBLEM, f"the plugin could not install its libraries; see {environment.path(LOG)}")
+        return Diagnosis("wiring", PROBLEM, f"the plugin could not install its libraries; see {environment.path(LOG)}")
     if not environment.python:
-        return Finding("wiring", WARNING, "the plugin is not ready; it sets itself up once a session has started")
-    return Finding("wiring", OK, f"the plugin {id} is ready, with the hooks and the MCP server")
+        return Diagnosis("wiring", WARNING, "the plugin is not ready; it sets itself up once a session has started")
+    return Diagnosis("wiring", OK, f"the plugin {id} is ready, with the hooks and the MCP server")
 
 
 def _install_of(hook: WiredHook, wiring: Wiring, project: Project) -> Install:
@@ -105,20 +105,20 @@ def _install_of(hook: WiredHook, wiring: Wiring, project: Project) -> Install:
     return Install(python, tuple(folders), "main_in_clone" if is_clone else "main")
 
 
-def _check_install(file: str, install: Install, wiring: Wiring) -> Finding:
+def _check_install(file: str, install: Install, wiring: Wiring) -> Diagnosis:
     if missing := _missing_part(install):
         remedy = f"Calls go ahead without lessons until you run `{init_command(wiring)}` again"
-        return Finding("wiring", PROBLEM, f"{file}: the install was moved or removed: {missing} is missing. {remedy}")
+        return Diagnosis("wiring", PROBLEM, f"{file}: the install was moved or removed: {missing} is missing. {remedy}")
     if install.entry != "main":
-        return Finding("wiring", OK, f"{file} runs the clone at {install.folders[0]}")
+        return Diagnosis("wiring", OK, f"{file} runs the clone at {install.folders[0]}")
     # A settings file can come with a cloned repository, so only a command that we would have written is run.
     if install != this_install():
         other = f"{file} runs another install, at {install.folders[0]}"
-        return Finding("wiring", WARNING, f"{other}; run `{init_command(wiring)}` to use this one")
+        return Diagnosis("wiring", WARNING, f"{other}; run `{init_command(wiring)}` to use this one")
     command = [install.python, *install.arguments(wiring.hook_word("pre_tool_use", False))]
     if trial.LESSON not in trial.run(command, [wiring.trial_call]).stdout:
-        return Finding("wiring", PROBLEM, f"{file}: the hook did not answer a trial call; reinstall recall")
-    return Finding("wiring", OK, f"{file} is wired, and the hook answers a trial call")
+        return Diagnosis("wiring", PROBLEM, f"{file}: the hook did not answer a trial call; reinstall recall")
+    return Diagnosis("wiring", OK, f"{file} is wired, and the hook answers a trial call")
 
 
 def _missing_part(install: Install) -> str:
@@ -132,7 +132,7 @@ def _missing_part(install: Install) -> str:
     return ""
 
 
-def _check_last_session(project: Project, wiring: Wiring) -> Iterator[Finding]:
+def _check_last_session(project: Project, wiring: Wiring) -> Iterator[Diagnosis]:
     """The host's own record is the proof: a call since the hooks were wired must have reached one."""
     files = [hook.file for hook in wiring.wired_hooks(project)] or [wiring.hooks_path(project, True)]
     since = max(
@@ -151,11 +151,11 @@ def _check_last_session(project: Project, wiring: Wiring) -> Iterator[Finding]:
     last_hook = last_call(project.state, wiring.host.name, EventKind.BEFORE_CALL)
     is_known = project.state.has(record_name(session))
     if last_hook >= when - (_SECONDS_TO_REACH_THE_HOOK if is_known else 1):
-        yield Finding("sessions", OK, f"the last session of {wiring.host.title} reached the hooks")
+        yield Diagnosis("sessions", OK, f"the last session of {wiring.host.title} reached the hooks")
     else:
         causes = "Check the host's version, that it trusts the hooks, and that the session did not set RECALL_OFF"
         what = f"session {session[:8]} of {wiring.host.title} had calls, and no hook ran for them"
-        yield Finding("sessions", PROBLEM, f"{what}. {causes}. This clears once a session reaches the hooks")
+        yield Diagnosis("sessions", PROBLEM, f"{what}. {causes}. This clears once a session reaches the hooks")
 
 
 def _seconds(time: str) -> float:

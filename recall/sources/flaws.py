@@ -23,7 +23,7 @@ from recall.text.words import count_whole, fold
 CHECKS = ("invalid", "secret", "broad", "dead", "duplicate", "shadowed", "command", "safe-form", "slow")
 
 
-class Finding(NamedTuple):
+class LintFinding(NamedTuple):
     check: str
     file: str
     line: int

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
+import yaml
+
 MAX_LENGTH = 20_000
 _FRONT_MATTER = re.compile(r"[\ufeff\s]*+---[ \t]*+\n((?:.*+\n)*?)(?:---|\.\.\.)[ \t]*+(?:\n|\Z)")
 _KEY = r"""["']?(\w[\w .-]{0,80}?)["']?[ \t]*:"""
@@ -12,23 +14,23 @@ _LINE = re.compile(r"( *(?:- +)*)([\w.-]+ *:(?: +|$))?(.*)")
 _BLOCK_TEXT = re.compile(r"[|>][+-]?\d?")
 
 
-class Document(NamedTuple):
+class FrontMatter(NamedTuple):
     fields: dict[str, Any]
     """Values are text, or lists and dicts of text: `true` and `3` stay as written."""
     body: str
     body_first_line: int
 
 
-def split_front_matter(text: str, *, verbatim: bool = False) -> Document:
+def split_front_matter(text: str, *, verbatim: bool = False) -> FrontMatter:
     """Never raises. With `verbatim`, values are patterns: `[a-z]` is no list, and ` #` starts no comment."""
     found = _FRONT_MATTER.match(text, 0, MAX_LENGTH)
     if not found or not _starts_with_a_field(found[1]):
-        return Document({}, text, 1)
+        return FrontMatter({}, text, 1)
     fields = {}
     for entry in _entries(found[1]):
         if named := _ENTRY.match(entry):
             fields[named[1]] = _value(named[2], verbatim)
-    return Document(fields, text[found.end() :], found[0].count("\n") + 1)
+    return FrontMatter(fields, text[found.end() :], found[0].count("\n") + 1)
 
 
 def _starts_with_a_field(block: str) -> bool:
@@ -52,8 +54,6 @@ def _value(written: str, verbatim: bool) -> object:
 
 
 def _load(entry: str) -> object:
-    import yaml
-
     class Loader(yaml.BaseLoader):
         def fetch_alias(self) -> None:
             raise yaml.YAMLError  # Here `*name` is a glob, and real aliases can expand without bound.

@@ -33,6 +33,11 @@ def to_json(value: object) -> bytes:
         return json.dumps(value, default=asdict, separators=(",", ":")).encode()
 
 
+def well_formed_json(value: object) -> bytes:
+    """With `?` for half an emoji, which no database and no MCP client takes."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
 def json_in(text: bytes | str) -> JsonObject:
     """The object that the text is, or an empty one."""
     try:

@@ -1,13 +1,15 @@
 """The one notion of a word: case folding, word boundaries, stems and wildcards."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from unicodedata import normalize
+
+from Stemmer import Stemmer
 
 MAX_OCCURRENCES = 50_000
 UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
 """As ranges for a regex: Thai and Lao; kana and Han; Hangul, whose particles cling to the word before."""
-_ENDINGS = ("ings", "ies", "ied", "ing", "ed", "es", "e", "y", "s")
 
 
 def fold(text: str) -> str:
@@ -36,19 +38,10 @@ def is_word_char(char: str) -> bool:
     return (char.isalnum() or char == "_") and not is_unspaced(char)
 
 
+@lru_cache(8192)
 def stem(word: str) -> str:
-    """Enough to make one word of "drop", "drops" and "dropped". A stem is always the start of its word."""
-    if not (word.isalpha() and word.islower()):
-        return word
-    root = word
-    for ending in _ENDINGS:
-        start = word.removesuffix(ending)
-        if start != word and len(start) >= 2 and start[-1] + ending not in ("eed", "ss", "us"):
-            root = start
-            break
-    if not any(vowel in root for vowel in "aeiouy"):
-        return word  # "https" is no plural.
-    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
+    """Makes one word of "drop", "drops" and "dropped". Names and code stay as they are."""
+    return str(Stemmer("english", 0).stemWord(word)) if word.isalpha() and word.islower() else word
 
 
 def positions(part: str, text: str) -> "Iterator[int]":

@@ -8,6 +8,7 @@ from recall.learning.gathering import gather
 from recall.learning.mining import forget
 from recall.learning.proposal import DRAFT, WAITING, Proposal
 from recall.learning.review import KIND
+from recall.memory.record_store import open_records
 from tests.learning.helpers import fails, learned, missing_flag, project_of, triggers
 from tests.transcripts import bash, call, said
 
@@ -178,7 +179,7 @@ def test_a_proposal_that_a_card_covers_stays_and_names_it(world):
 
 def test_mining_and_forgetting_leave_drafts_alone(world):
     project, draft = project_of(world), Proposal("d1", "frob", "command", "", "Do not.", DRAFT, 0, [], None)
-    with memory.open_records(project) as notebook:
+    with open_records(project) as notebook:
         notebook.put(KIND, draft.id, draft.to_json(), WAITING)
     assert learned(world, missing_flag(), missing_flag())
     assert draft in learning.list_proposals(project)

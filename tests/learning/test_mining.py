@@ -6,7 +6,7 @@ import pytest
 from recall import learning
 from recall.hosts.launch import this_install
 from recall.learning import archive
-from recall.learning.mining import forget
+from recall.learning.mining import forget, mine_transcript
 from recall.memory.record_store import open_records
 from tests.learning.helpers import add_session, fails, learned, missing_flag, project_of, rejected, triggers
 from tests.transcripts import append, bash, said, session_file
@@ -16,8 +16,8 @@ SHIPIT = [("command", "shipit deploy", "--env")]
 IN_A_HOOK = """
 import sys
 sys.path += sys.argv[2:]
-from recall.hosts import find_project
-from recall.learning import mine_transcript
+from recall.homes import find_project
+from recall.learning.mining import mine_transcript
 print(mine_transcript(find_project(), sys.argv[1], 60))
 """
 
@@ -139,13 +139,13 @@ def test_a_hook_mines_one_session_with_its_subagents(world):
 
 def test_what_a_hook_has_no_time_for_is_left_for_the_next(world):
     path, project = add_session(world, [said("Never run git stash")]), project_of(world)
-    assert learning.mine_transcript(project, str(path), seconds=0) == 0
-    assert learning.mine_transcript(project, str(path), seconds=60) == 1
+    assert mine_transcript(project, str(path), seconds=0) == 0
+    assert mine_transcript(project, str(path), seconds=60) == 1
 
 
 def test_a_hook_with_nothing_to_keep_makes_no_store(world):
     for path in (add_session(world, [said("hello")]), world.folder / "absent.jsonl", world.folder, ""):
-        assert learning.mine_transcript(project_of(world), os.fspath(path), seconds=60) == 0
+        assert mine_transcript(project_of(world), os.fspath(path), seconds=60) == 0
     assert not world.user_home.exists()
 
 

@@ -5,7 +5,6 @@ import os
 import shutil
 import sqlite3
 import sys
-import time
 from contextlib import ExitStack, closing
 
 import pytest
@@ -17,7 +16,7 @@ from recall.memory.embedding.model_files import cached_repository
 from tests.mcp.clients import connected, process
 from tests.mcp.lines import HELLO, Lines
 from tests.models import DEFAULT_MODEL
-from tests.world import row, write
+from tests.world import row, wait_until, write
 
 DEPLOY = {"script": "pre_tool_use", "tool_name": "Bash", "tool_input": '{"command": "deploy"}'}
 
@@ -40,12 +39,12 @@ def test_the_sdks_client_in_each_era_of_the_protocol(world, mode):
 
 
 def test_piped_requests_are_answered_whatever_lies_between_them_or_prints(world):
-    noisy = "import os; print('noise', flush=True); os.write(1, b'noise'); os.read(0, 99)"
+    noisy = "import os; print('noise', flush=True); os.write(1, b'noise')"
     library = write(world.folder / "noisy.py", noisy)
     boot = (
         "import sys; from recall.cli import main\n"
         "def load(event, arguments):\n"
-        "    if event == 'import' and arguments[0] in ('mcp', 'sqlite3'):\n"
+        "    if event == 'sqlite3.connect':\n"
         f"        exec(open({str(library)!r}).read())\n"
         "sys.addaudithook(load); main()"
     )
@@ -131,8 +130,6 @@ def test_damage_that_the_background_finds_first_is_told_to_the_next_call(world, 
     store = write(world.user_home / "memory.db", b"junk" * 2000)
     with started(world) as server:
         server.greet()
-        while not list(store.parent.glob("memory.db.damaged-*")):
-            server.ask("ping")
-        time.sleep(1)
-        answer = server.ask("tools/call", name="memory_search", arguments={"query": "a"})
-        assert "was damaged" in answer["structuredContent"]["error"]
+        wait_until(lambda: list(store.parent.glob("memory.db.damaged-*")), seconds=60)
+        search = {"name": "memory_search", "arguments": {"query": "a"}}
+        assert "was damaged" in wait_until(lambda: server.ask("tools/call", **search)["structuredContent"].get("error"))

@@ -6,7 +6,7 @@ from recall.memory.card import Card, now
 from recall.memory.conflicts import conflicts, settle
 from recall.memory.findings import save_finding
 from recall.memory.record_store import open_records
-from recall.memory.store.session_cards import SessionCards
+from recall.memory.store.session_cards import read_cards
 from recall.memory.write import gate
 from recall.problems import RecallError
 from tests.memory.helpers import bytes_under, found, saved
@@ -174,8 +174,8 @@ def test_superseding_and_restoring_are_judged_too(memory):
     settle(memory, pin.id, new.id, "newer")
     pins.pin(memory, changes.restore(memory, pin.id).id)
     assert pairs(memory) == [(pin.id, new.id)]
-    with SessionCards(memory.location.file_for_hooks, memory.project.root, memory.keys) as reader:
-        assert {card.id: card.rival for card in reader.pins()}[pin.id] == new.id
+    with read_cards(memory.location.file_for_hooks, memory.project.root, memory.keys) as reader:
+        assert {card.id: reader.rival_of(card) for card in reader.pins()}[pin.id] == new.id
 
 
 def test_a_card_that_now_looks_secret_can_still_be_changed_and_is_named(memory):

@@ -96,7 +96,7 @@ def test_a_download_counts_until_it_stalls():
 def test_finding_no_model_imports_no_library(world):
     script = """if True:
         import sys
-        from recall.memory.embedding import ModelUnavailableError, load_embedder
+        from recall.memory.embedding.loading import ModelUnavailableError, load_embedder
         try:
             load_embedder("some/model")
         except ModelUnavailableError:
@@ -106,7 +106,7 @@ def test_finding_no_model_imports_no_library(world):
 
 
 def test_the_runtime_keeps_no_telemetry(world, with_model):
-    script = f"from recall.memory.embedding import load_embedder; load_embedder({DEFAULT_MODEL!r})"
+    script = f"from recall.memory.embedding.loading import load_embedder; load_embedder({DEFAULT_MODEL!r})"
     done = world.run([sys.executable, "-c", script], ORT_DISABLE_TELEMETRY=None, CI=None)
     assert (done.returncode, done.stderr, list(world.home.rglob("*"))) == (0, b"", [])
 

@@ -37,6 +37,7 @@ class Hub(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def hub(world, with_model):
+    world.use_processes()  # The hub's client reads its variables once.
     files = locate(DEFAULT_MODEL)
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {WEIGHTS: Path(files.weights).read_bytes(), "tokenizer.json": Path(files.tokenizer).read_bytes()}
@@ -76,5 +77,6 @@ def test_an_unknown_model_and_one_without_onnx_are_refused(world, hub):
 
 
 def test_with_no_network_a_sound_copy_will_do(world, with_model):
+    world.use_processes()
     assert "ready" in world.cli("model", "fetch", HF_HUB_OFFLINE=1)
     assert "could not be downloaded" in world.cli("model", "fetch", status=1, HF_HUB_OFFLINE=1, HF_HOME=None)

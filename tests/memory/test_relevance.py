@@ -2,7 +2,7 @@ import pytest
 
 from recall.memory.card import Card
 from recall.memory.retrieval.relevance import relevant_cards
-from recall.memory.store.session_cards import SessionCards
+from recall.memory.store.session_cards import read_cards
 from tests.memory.helpers import saved
 
 
@@ -13,5 +13,5 @@ def test_cards_that_cannot_be_shown_do_not_drown_one_that_can(memory, aside):
     with memory.writing():
         for number in range(450):
             memory.store.put(Card(f"Stripe webhooks, part {number}.", **{"project": card.project} | aside))
-    with SessionCards(memory.location.own_file, memory.project.root, memory.keys) as reader:
+    with read_cards(memory.location.own_file, memory.project.root, memory.keys) as reader:
         assert [found.id for found in relevant_cards(reader, "Why do the Stripe webhooks fail?")] == [card.id]

@@ -4,12 +4,10 @@ import json
 import os
 import shutil
 import sqlite3
-import sys
 from contextlib import closing, nullcontext
 
 import pytest
 
-from recall import build
 from recall.memory import changes, open_memory
 from recall.memory.store import rows
 from recall.memory.store.postgres import PostgresStore
@@ -19,7 +17,7 @@ from recall.project.config import Config
 from recall.project.layout import Project
 from recall.setup.store_checks import check_store
 from tests.memory.helpers import found, saved
-from tests.world import note_in, row, write
+from tests.world import note_in, write
 
 INSTALL = [{"pattern": "npm install", "on": "command"}]
 
@@ -31,6 +29,7 @@ def sandbox(world, monkeypatch):
         pytest.skip("permissions do not bind here")
 
     def enter():
+        world.use_processes()
         for path in [*world.home.rglob("*"), world.home]:
             path.chmod(0o500 if path.is_dir() else 0o400)
         if os.geteuid() == 0:
@@ -105,11 +104,3 @@ def test_a_latin1_database_is_refused_at_once(postgres):
     with postgres.database("ENCODING LATIN1") as url, closing(PostgresStore(url, "me")) as store:  # noqa: SIM117
         with pytest.raises(RecallError, match=r"LATIN1.*UTF8"):
             store.run("SELECT 1")
-
-
-def test_without_re2_a_regex_is_a_bad_row_and_the_others_load(world, monkeypatch):
-    world.rules(row("rm +-rf", on="command,regex"), row("git push", on="command"))
-    monkeypatch.setitem(sys.modules, "re2", None)
-    built = build.build(Project(str(world.project)))
-    assert [placed.rule.pattern for placed in built.rules] == ["git push"]
-    assert [(problem.line, "google-re2" in problem.reason) for problem in built.problems] == [(1, True)]

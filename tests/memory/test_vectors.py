@@ -1,5 +1,6 @@
 import os
 from contextlib import closing
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -65,7 +66,7 @@ def test_a_new_model_embeds_again_and_resumes_where_it_stopped(memory, with_mode
     files = locate(DEFAULT_MODEL)
     write(tmp_path / "other/model.onnx", Path(files.weights).read_bytes())
     write(tmp_path / "other/tokenizer.json", Path(files.tokenizer).read_bytes())
-    memory.config, memory.catch_up_seconds = memory.config._replace(model=str(tmp_path / "other")), 0
+    memory.config, memory.catch_up_seconds = replace(memory.config, model=str(tmp_path / "other")), 0
 
     meanwhile = search(memory, "cables")
     assert (meanwhile.mode, len(meanwhile.hits)) == ("keyword", 10)

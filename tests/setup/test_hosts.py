@@ -4,6 +4,7 @@ import tomllib
 import pytest
 
 from recall.hosts.base import KINDS_BY_SCRIPT
+from recall.hosts.wiring import server_entry
 from tests.world import git, snapshot, write
 
 HOSTS = ["codex", "gemini", "copilot", "opencode"]
@@ -70,3 +71,17 @@ def test_no_memory_wires_the_hooks_alone_and_stats_count_the_difference(world):
     lean = world.cli_json("stats")["overhead"]
     assert (lean["tools"], full["tools"] > 5000, 0 < lean["skills"] < full["skills"]) == (0, True, True)
     assert "MCP server" not in world.cli("doctor", GEMINI_CLI_TRUST_WORKSPACE="true")
+
+
+@pytest.mark.parametrize("added", ['[mcp_servers.recall.env]\nA = "1"\n', "\nenabled = false\n", 'env = { A = "1" }\n'])
+def test_codexs_server_is_updated_and_removed_whole_and_the_users_tables_stay(world, added):
+    own, later = 'model = "a"\nmcp_servers.first.command = "b"\nafter = 1\n', "\n# Mine.\n[last]\nkey = 2\n"
+    config = write(world.project / ".codex/config.toml", own)
+    world.cli("init", "--host", "codex")
+    write(config, (config.read_text() + added + later).replace('"-E", ', ""))
+    ours = tomllib.loads(config.read_text())["mcp_servers"]["recall"]
+    world.cli("init", "--host", "codex")
+    assert tomllib.loads(config.read_text())["mcp_servers"]["recall"] == ours | server_entry()
+    world.cli("uninstall")
+    assert tomllib.loads(config.read_text()) == tomllib.loads(own + later)
+    assert "# Mine.\n[last]" in config.read_text()

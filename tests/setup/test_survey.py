@@ -1,7 +1,5 @@
-import time
-
 from tests.transcripts import bash, session_file
-from tests.world import note_in, write
+from tests.world import write
 
 HOOKIFY = "---\nname: no-rm\nenabled: true\nevent: bash\npattern: rm -rf\n---\nAsk before deleting.\n"
 
@@ -29,13 +27,3 @@ def test_init_ends_with_what_it_found_and_what_to_run(world):
 
 def test_an_empty_project_is_told_how_to_write_a_rule(world):
     assert "recall add PATTERN RULE" in world.cli("init")
-
-
-def test_a_long_log_is_read_after_init_has_ended(world):
-    entries = "".join(f"- Never run `deploy{number} --force`, as it skips the checks.\n" for number in range(4000))
-    write(world.project / "CLAUDE.md", entries)
-    assert world.cli_json("init")["found"]["statements"] is None
-    deadline = time.monotonic() + 120
-    while not list((world.project / ".recall/state").glob("index-*.bin")) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert "skips the checks" in note_in(world.bash("deploy7 --force"))

@@ -9,7 +9,7 @@ from recall.cli.output import json_option, print_json, print_table, say
 from recall.memory import categories
 from recall.memory.card import MEMORY_TYPES
 from recall.memory.handle import Memory, open_memory
-from recall.memory.write.answers import Answer
+from recall.memory.write.answers import SaveAnswer
 from recall.memory.write.contract import write_rules
 from recall.memory.write.preferences import DECLARATION, OBSERVATIONS
 from recall.memory.write.saving import save
@@ -34,7 +34,7 @@ def save_insight(context: Context, /, as_json: bool, **options: Any) -> None:
         with open_memory(context.project()) as memory:
             answer = save(memory, fields, needs_evidence=True)
     except (OSError, RecallError) as error:
-        answer = Answer("rejected", "Nothing was saved. See to the cause, then save it again.", reason=str(error))
+        answer = SaveAnswer("rejected", "Nothing was saved. See to the cause, then save it again.", reason=str(error))
     print_json(answer.to_json())
     sys.exit(answer.result == "rejected")
 

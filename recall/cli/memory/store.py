@@ -10,7 +10,8 @@ from recall.cli.output import counted, json_option, print_json, say
 from recall.memory.handle import open_memory
 from recall.memory.transfer import migration
 from recall.problems import RecallError
-from recall.project.config import consent_to_key, key_awaiting_consent, load_config
+from recall.project.config import key_awaiting_consent, load_config
+from recall.project.config_editing import consent_to_key
 from recall.text.json_data import JsonObject
 
 _IS_SERVER = {"postgres": True, "postgresql": True, "sqlite": False}

@@ -20,7 +20,6 @@ from recall.model.event import MATCHED_KINDS
 from recall.model.match import Match
 from recall.problems import HarmlessError
 from recall.project.layout import Project
-from recall.rules.fixtures import parse_step
 from recall.rules.steps import KINDS, Played, Step, play
 from recall.setup.doctor import reasons_off
 
@@ -61,7 +60,7 @@ def try_call(
         sys.exit(_answer_each_line(context, host))
     project = context.project()
     text, folder = words[0] if len(words) == 1 else shlex.join(words), _working_folder(project) if cwd is None else cwd
-    steps = [*map(parse_step, after), Step(kind, text, file, cwd=folder, subagent=subagent)]
+    steps = [*map(_earlier_step, after), Step(kind, text, file, cwd=folder, subagent=subagent)]
     if branch is not None:
         steps[0] = steps[0]._replace(branch=branch)
     built = build(project)
@@ -77,6 +76,12 @@ def try_call(
         )
     else:
         _explain(played, built, project)
+
+
+def _earlier_step(text: str) -> Step:
+    from recall.rules.fixtures import parse_step  # It loads pydantic, and most tries have no earlier step.
+
+    return parse_step(text)
 
 
 def _working_folder(project: Project) -> str:

@@ -1,6 +1,8 @@
 """The literal paths that a Python or Node program, given on the command line or in a heredoc, plainly writes to."""
 
 import ast
+import re
+import warnings
 
 MAX_LENGTH = 200_000
 _NODE_WRITE = r"\b(?:writeFile|appendFile|createWriteStream)(?:Sync)?\(\s*(?:([\"'`])([^\"'`\n]{1,500})\1|(\w+))\s*[,)]"
@@ -14,16 +16,11 @@ def paths_written(language: str, source: str) -> list[str]:
 
 
 def _by_node(source: str) -> list[str]:
-    import re
-
     constants = {name: text for name, _, text in re.findall(_NODE_CONSTANT, source)}
     return [path for _, text, name in re.findall(_NODE_WRITE, source) if (path := text or constants.get(name))]
 
 
 def _by_python(source: str) -> list[str]:
-    import ast
-    import warnings
-
     try:
         with warnings.catch_warnings(action="ignore"):  # The program's own are none of the session's business.
             nodes = [node for node in ast.walk(ast.parse(source)) if hasattr(node, "lineno")]
@@ -45,8 +42,6 @@ def _by_python(source: str) -> list[str]:
 
 
 def _written_by_call(call: "ast.Call", names: dict[str, list[str]]) -> list[str]:
-    import ast
-
     match call:
         case ast.Call(func=ast.Attribute(value=file, attr="write_text" | "write_bytes")):
             return _paths(file, names)
@@ -66,8 +61,6 @@ def _written_by_call(call: "ast.Call", names: dict[str, list[str]]) -> list[str]
 
 def _paths(node: "ast.expr", names: dict[str, list[str]]) -> list[str]:
     """The literal texts that an expression may stand for."""
-    import ast
-
     match node:
         case ast.Constant(value=str(text)):
             return [text] if len(text) < 4096 else []

@@ -13,7 +13,7 @@ from recall.text.words import fold, is_word_char, positions, stem
 
 # Any long file holds a few given words somewhere, so they must stand within this many characters.
 WINDOW = 300
-_LONGEST_ENDING = len("pings")
+_LONGEST_ENDING = len("izations")
 
 
 class KeywordsTrigger(AnyTrigger):
@@ -22,7 +22,7 @@ class KeywordsTrigger(AnyTrigger):
     def anchors(self, pattern: str, programs: Programs) -> list[Anchor]:
         if len(wanted := stems(pattern)) < 2:
             raise PatternError("on=keywords needs two or more words; for one word use on=any")
-        return [Anchor(self.channel, [word]) for word in wanted]
+        return [Anchor(self.channel, [start]) for start in wanted.values()]
 
     def regex_anchors(self, regex: str) -> list[Anchor]:
         raise PatternError("keywords cannot be a regex; take one of the two out of `on`")
@@ -38,20 +38,26 @@ class KeywordsTrigger(AnyTrigger):
         return "the words " + ", ".join(found_together(match.rule.pattern, fold("\n".join(match.hit.part.texts))))
 
 
-def stems(pattern: str) -> list[str]:
-    return list(dict.fromkeys(stem(word) for word in fold(pattern).split()))
+def stems(pattern: str) -> dict[str, str]:
+    """The stem of each word, and the start that all its forms share: "retr" for "retry" and "retries"."""
+    starts = {}
+    for word in fold(pattern).split():
+        start = stem(word).rstrip("ie") if word.isalpha() else word
+        while not word.startswith(start):
+            start = start[:-1]
+        starts[stem(word)] = start or word
+    return starts
 
 
 def found_together(pattern: str, folded_text: str) -> list[str]:
     """The stems that stand close together in the text, if there are enough of them."""
     wanted = stems(pattern)
     needed = 2 if len(wanted) <= 4 else 3
-    present = [word for word in wanted if word in folded_text]
+    present = [word for word in wanted if wanted[word] in folded_text]
     if len(present) < needed:
         return []
-    hits = sorted(
-        (at, word) for word in present for at in positions(word, folded_text) if _is_word(word, at, folded_text)
-    )
+    places = ((at, word) for word in present for at in positions(wanted[word], folded_text))
+    hits = sorted((at, word) for at, word in places if stem(_word_at(at, wanted[word], folded_text)) == word)
     last_seen = {}
     for at, word in hits:
         last_seen[word] = at
@@ -61,14 +67,14 @@ def found_together(pattern: str, folded_text: str) -> list[str]:
     return []
 
 
-def _is_word(word: str, start: int, text: str) -> bool:
-    """Whether the stem is that of the word here. `_` parts words, as in `drop_column`."""
-    if _joins(word[0]) and _joins(text[start - 1 : start]):
-        return False
-    end = start + len(word)
-    while _joins(word[-1]) and _joins(text[end : end + 1]) and end - start <= len(word) + _LONGEST_ENDING:
+def _word_at(start: int, opening: str, text: str) -> str:
+    """The word that starts with the opening here, or "" in the middle of one. `_` parts words, as in `drop_column`."""
+    if _joins(opening[0]) and _joins(text[start - 1 : start]):
+        return ""
+    end = start + len(opening)
+    while _joins(opening[-1]) and _joins(text[end : end + 1]) and end - start <= len(opening) + _LONGEST_ENDING:
         end += 1
-    return end == start + len(word) or stem(text[start:end]) == word
+    return text[start:end]
 
 
 def _joins(char: str) -> bool:

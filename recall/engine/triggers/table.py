@@ -34,7 +34,8 @@ BEFORE_THE_CALL = frozenset(name for name, kind in TRIGGERS.items() if EventKind
 def hits_of(trigger: TriggerColumns, action: Action) -> Iterator[Hit]:
     """Every place where the pattern is, whatever `only_if` says."""
     # `command` comes last: where the shell cannot be parsed, its hit may not stop the call, and another's may.
-    for name in sorted(trigger.triggers, key="command".__eq__):
+    names = trigger.triggers
+    for name in sorted(names, key="command".__eq__) if len(names) > 1 else names:
         kind = TRIGGERS[name]
         for part in kind.parts(trigger, action):
             if not trigger.paths or is_among(trigger.paths, part):

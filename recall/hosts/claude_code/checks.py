@@ -19,7 +19,7 @@ from recall.hosts.claude_code.settings import Layers, managed_settings_paths
 from recall.hosts.launch import server_command
 from recall.hosts.wiring import Wiring
 from recall.model.tools import SERVER
-from recall.problems import OK, PROBLEM, WARNING, Finding, RecallError
+from recall.problems import OK, PROBLEM, WARNING, Diagnosis, RecallError
 from recall.project.layout import Project
 from recall.text.secrets import redact
 
@@ -37,39 +37,41 @@ _CONVERSATION = [
 ]
 
 
-def check_settings(layers: Layers) -> Iterator[Finding]:
+def check_settings(layers: Layers) -> Iterator[Diagnosis]:
     for reason in layers.unreadable:
-        yield Finding("wiring", PROBLEM, reason)
+        yield Diagnosis("wiring", PROBLEM, reason)
     managed = managed_settings_paths()
     is_managed = any(hook.file in managed for hook in layers.hooks)
     if (file := layers.switched_on_by("disableAllHooks")) and (file in managed or not is_managed):
-        yield Finding("wiring", PROBLEM, f'{file} sets "disableAllHooks"; remove it to let hooks run')
+        yield Diagnosis("wiring", PROBLEM, f'{file} sets "disableAllHooks"; remove it to let hooks run')
     policy = Layers([settings for settings in layers.files if settings.path in managed], [])
     if (file := policy.switched_on_by("allowManagedHooksOnly")) and not (is_managed or policy.plugin):
         remedy = "ask your administrator to wire recall there"
-        yield Finding("wiring", PROBLEM, f'{file} sets "allowManagedHooksOnly", so our hooks do not run; {remedy}')
+        yield Diagnosis("wiring", PROBLEM, f'{file} sets "allowManagedHooksOnly", so our hooks do not run; {remedy}')
 
 
-def check_version(project: Project) -> Iterator[Finding]:
+def check_version(project: Project) -> Iterator[Diagnosis]:
     try:
         found = re.search(r"(\d+)\.(\d+)\.(\d+)", run_program(find_program(), project, ["--version"]))
     except RecallError:
         return  # An editor may bring its own. The check of recent sessions covers that one.
     if found and tuple(map(int, found.groups())) < FIRST_VERSION:
         needed = ".".join(map(str, FIRST_VERSION))
-        yield Finding("host", PROBLEM, f"Claude Code {found[0]} cannot start our hooks; update it to {needed} or later")
+        yield Diagnosis(
+            "host", PROBLEM, f"Claude Code {found[0]} cannot start our hooks; update it to {needed} or later"
+        )
     elif found:
-        yield Finding("host", OK, f"Claude Code {found[0]}")
+        yield Diagnosis("host", OK, f"Claude Code {found[0]}")
 
 
-def check_server(project: Project, wiring: Layers) -> Iterator[Finding]:
+def check_server(project: Project, wiring: Layers) -> Iterator[Diagnosis]:
     is_resident = any(hook.server == SERVER for hook in wiring.hooks)
     effect = "the resident hook gets no answer, so no lesson fires" if is_resident else "the agent has no memory tools"
     found = next(iter(registrations(project)), None)
     if wiring.plugin and not (found or is_resident):
         return
     if absence := _why_not_started(project, found):
-        yield Finding("server", PROBLEM if is_resident else WARNING, f"{effect}: {absence}")
+        yield Diagnosis("server", PROBLEM if is_resident else WARNING, f"{effect}: {absence}")
     elif found:
         yield _check_answers(found, effect)
     if not found or found.is_ours:
@@ -84,26 +86,26 @@ def _why_not_started(project: Project, found: Registration | None) -> str:
     return "the MCP server is disabled for this project; enable it in `/mcp`" if is_disabled(project) else ""
 
 
-def _check_answers(found: Registration, effect: str) -> Finding:
+def _check_answers(found: Registration, effect: str) -> Diagnosis:
     # A .mcp.json can come with a cloned repository, so from there only a command that we would have written is run.
     if found.scope == "project" and (found.command != server_command() or found.variables):
-        return Finding("server", WARNING, f"{found.file} starts the MCP server in its own way, which was not tried")
+        return Diagnosis("server", WARNING, f"{found.file} starts the MCP server in its own way, which was not tried")
     output = trial.run(found.command, _CONVERSATION, found.variables)
     if trial.LESSON in output.stdout and "memory_store" in output.stdout:
-        return Finding("server", OK, f"the MCP server is registered in {found.file}, and answers a trial call")
+        return Diagnosis("server", OK, f"the MCP server is registered in {found.file}, and answers a trial call")
     cause = f" ({redact(output.complaint)[:300]})" if output.complaint else ""
-    return Finding("server", PROBLEM, f"{effect}: the MCP server is not answering{cause}; run `recall init` again")
+    return Diagnosis("server", PROBLEM, f"{effect}: the MCP server is not answering{cause}; run `recall init` again")
 
 
-def _check_allow_rules(wiring: Layers) -> Finding:
+def _check_allow_rules(wiring: Layers) -> Diagnosis:
     def uncovered(kind: str) -> list[str]:
         return uncovered_rules([rule for settings in wiring.files for rule in settings.permission_rules(kind)])
 
     if missing := uncovered("allow"):
         effect = "so calls to them are asked about or refused"
-        return Finding(
+        return Diagnosis(
             "server", WARNING, f"{len(missing)} memory tool(s) have no allow rule, {effect}; run `recall init`"
         )
     if denied := [rule for rule in ALLOW_RULES if rule not in uncovered("deny")]:
-        return Finding("server", WARNING, f"your settings deny {', '.join(denied)}")
-    return Finding("server", OK, "allow rules let the memory tools run unasked")
+        return Diagnosis("server", WARNING, f"your settings deny {', '.join(denied)}")
+    return Diagnosis("server", OK, "allow rules let the memory tools run unasked")

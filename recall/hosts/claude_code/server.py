@@ -16,7 +16,7 @@ from typing import NamedTuple
 from recall import environment
 from recall.environment import folder_from
 from recall.hosts.launch import is_our_server, server_command
-from recall.hosts.wiring import Change, Outcome
+from recall.hosts.wiring import Change, ServerChanges
 from recall.model.tools import SERVER
 from recall.problems import RecallError
 from recall.project.files import MEGABYTE, read_text
@@ -114,12 +114,12 @@ def _read(path: str, boundary: str = "") -> JsonObject:
     return data if isinstance(data, dict) else {}
 
 
-def register(project: Project, *, user: bool = False, dry_run: bool = False) -> Outcome:
+def register(project: Project, *, user: bool = False, dry_run: bool = False) -> ServerChanges:
     present = _in_scope(project, user)
     if stranger := stranger_among(present) or stranger_among(registrations(project)):
-        return Outcome([], stranger.clash)
+        return ServerChanges([], stranger.clash)
     if present and present[0].command == server_command():
-        return Outcome([])
+        return ServerChanges([])
     # What the user has set for the server outlives a move of the install.
     settings = [f"--env={name}={value}" for found in present for name, value in found.variables.items()]
     try:
@@ -129,19 +129,19 @@ def register(project: Project, *, user: bool = False, dry_run: bool = False) -> 
         if not dry_run:
             run_program(program, project, _addition(user, settings))
     except RecallError as error:
-        return Outcome([], f"{error}. To register it yourself, run: {by_hand(user)}")
-    return Outcome([Change("register", host_file())])
+        return ServerChanges([], f"{error}. To register it yourself, run: {by_hand(user)}")
+    return ServerChanges([Change("register", host_file())])
 
 
-def unregister(project: Project, *, user: bool = False) -> Outcome:
+def unregister(project: Project, *, user: bool = False) -> ServerChanges:
     present = _in_scope(project, user)
     if stranger_among(present):
-        return Outcome([])
+        return ServerChanges([])
     try:
         run_program(find_program(), project, _removal(user))
     except RecallError as error:
-        return Outcome([], f"{error}. To remove it yourself, run: {_shown(_removal(user))}" if present else "")
-    return Outcome([Change("unregister", host_file())])
+        return ServerChanges([], f"{error}. To remove it yourself, run: {_shown(_removal(user))}" if present else "")
+    return ServerChanges([Change("unregister", host_file())])
 
 
 def by_hand(user: bool = False) -> str:

@@ -14,14 +14,14 @@ from recall.hosts.transcripts.formats import Format
 from recall.hosts.transcripts.lines import Record, read_lines
 from recall.hosts.transcripts.steps import (
     Call,
+    CallResult,
     Compaction,
     Cursor,
     Outcome,
     Prompt,
-    Result,
     SlashCommand,
-    Step,
     Stop,
+    TranscriptStep,
     both_ends,
 )
 from recall.text.json_data import part_of, text_of
@@ -49,7 +49,7 @@ _OPENING_LINES = 500
 _NOT_TYPED_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isSynthetic", "sourceToolUseID")
 
 
-def parse(record: Record, earlier: Step) -> Sequence[Step | Result]:
+def parse(record: Record, earlier: TranscriptStep) -> Sequence[TranscriptStep | CallResult]:
     """`earlier` stands in for whatever the record leaves out."""
     earlier.cwd = text_of(record, "cwd") or earlier.cwd
     if (branch := record.get("gitBranch")) is not None:
@@ -80,7 +80,7 @@ def _nested(record: Record) -> Record:
     return record | inner | {"type": kind, "agentId": agent, "isSidechain": True}
 
 
-def _place(record: Record, earlier: Step) -> tuple[str, str, str, str]:
+def _place(record: Record, earlier: TranscriptStep) -> tuple[str, str, str, str]:
     agent = text_of(record, "agentId") or earlier.agent or "sidechain" * (record.get("isSidechain") is True)
     session, cwd = text_of(record, "sessionId") or earlier.session, text_of(record, "cwd") or earlier.cwd
     return session, agent, cwd, text_of(record, "timestamp")
@@ -100,7 +100,7 @@ def _texts(content: object) -> list[str]:
     return [text for text in texts if isinstance(text, str)]
 
 
-def _calls(record: Record, message: Record, earlier: Step) -> list[Call]:
+def _calls(record: Record, message: Record, earlier: TranscriptStep) -> list[Call]:
     calls: list[Call] = []
     for block in _blocks(message, "tool_use"):
         call_id, reply = text_of(block, "id") or f"{earlier.id}.{len(calls)}", text_of(message, "id") or earlier.id
@@ -108,14 +108,14 @@ def _calls(record: Record, message: Record, earlier: Step) -> list[Call]:
     return calls
 
 
-def _said(record: Record, message: Record, earlier: Step) -> list[Stop]:
+def _said(record: Record, message: Record, earlier: TranscriptStep) -> list[Stop]:
     text, reason = "\n".join(text_of(block, "text") for block in _blocks(message, "text")), message.get("stop_reason")
     if not text or reason == "tool_use":
         return []
     return [Stop(text_of(record, "uuid") or earlier.id, *_place(record, earlier), text, reason == "end_turn")]
 
 
-def _result(block: Record, record: Record) -> Result:
+def _result(block: Record, record: Record) -> CallResult:
     output, details = (
         without_asides(both_ends("\n".join(_texts(block.get("content"))))),
         part_of(record, "toolUseResult"),
@@ -124,7 +124,7 @@ def _result(block: Record, record: Record) -> Result:
     said = _USER_WORDS.search(output) if outcome is Outcome.REJECTED else None
     in_background = bool(details.get("backgroundTaskId") or details.get("isAsync"))
     is_new = output.startswith("File created") if "oldString" in details or output.startswith(_WRITTEN) else None
-    return Result(
+    return CallResult(
         text_of(block, "tool_use_id"), outcome, output, said[1].strip() if said else "", in_background, is_new
     )
 
@@ -154,7 +154,7 @@ def _without_error(record: Record) -> Outcome:
     return Outcome.UNKNOWN if details.get("backgroundTaskId") else Outcome.SUCCEEDED
 
 
-def _prompt(record: Record, content: object, earlier: Step) -> list[Step]:
+def _prompt(record: Record, content: object, earlier: TranscriptStep) -> list[TranscriptStep]:
     session, agent, cwd, time = _place(record, earlier)
     if agent or not _is_from_a_person(record):  # A subagent's prompt is written by the model.
         return []
@@ -202,7 +202,7 @@ class ClaudeCodeFormat(Format):
             "", session, agent, text_of(first, "cwd"), text_of(first, "timestamp"), agent_type=kind[1] if kind else ""
         )
 
-    def parse(self, record: Record, earlier: Step) -> Sequence[Step | Result]:
+    def parse(self, record: Record, earlier: TranscriptStep) -> Sequence[TranscriptStep | CallResult]:
         return parse(record, earlier)
 
 

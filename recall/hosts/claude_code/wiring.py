@@ -12,9 +12,9 @@ from recall.hosts.claude_code.settings import project_settings_paths, read_wirin
 from recall.hosts.launch import Install, this_install
 from recall.hosts.reach import matcher_for, usual_matchers
 from recall.hosts.settings import HostFile, Settings, WiredHook
-from recall.hosts.wiring import HOOKS, Options, Outcome, Wiring
+from recall.hosts.wiring import HOOKS, Options, ServerChanges, Wiring
 from recall.model.tools import SERVER
-from recall.problems import Finding, RecallError
+from recall.problems import Diagnosis, RecallError
 from recall.project.layout import Project
 from recall.text.json_data import JsonObject
 
@@ -89,15 +89,15 @@ class ClaudeCodeWiring(Wiring):
             settings.unwire(server.ALLOW_RULES)
         return list(files)
 
-    def register(self, project: Project, options: Options, dry_run: bool) -> Outcome:
+    def register(self, project: Project, options: Options, dry_run: bool) -> ServerChanges:
         if options.with_memory:
             return server.register(project, user=options.user, dry_run=dry_run)
         is_registered = any(
             found.scope == ("user" if options.user else "local") for found in server.registrations(project)
         )
-        return self.unregister(project, options.user) if is_registered and not dry_run else Outcome([])
+        return self.unregister(project, options.user) if is_registered and not dry_run else ServerChanges([])
 
-    def unregister(self, project: Project, user: bool) -> Outcome:
+    def unregister(self, project: Project, user: bool) -> ServerChanges:
         return server.unregister(project, user=user)
 
     def wired_hooks(self, project: Project) -> list[WiredHook]:
@@ -114,7 +114,7 @@ class ClaudeCodeWiring(Wiring):
     def matcher_files(self, project: Project) -> list[str]:
         return [*project_settings_paths(project), user_settings_path()]
 
-    def check(self, project: Project) -> Iterator[Finding]:
+    def check(self, project: Project) -> Iterator[Diagnosis]:
         layers = read_wiring(project)
         yield from checks.check_settings(layers)
         yield from checks.check_version(project)

@@ -10,7 +10,17 @@ from recall.hosts.payloads import all_text
 from recall.hosts.prompts import typed_words
 from recall.hosts.transcripts.formats import Format
 from recall.hosts.transcripts.lines import Record
-from recall.hosts.transcripts.steps import Call, Compaction, Cursor, Outcome, Prompt, Result, Step, Stop, both_ends
+from recall.hosts.transcripts.steps import (
+    Call,
+    CallResult,
+    Compaction,
+    Cursor,
+    Outcome,
+    Prompt,
+    Stop,
+    TranscriptStep,
+    both_ends,
+)
 from recall.model.tools import BASH, EDIT, MCP_PREFIX
 from recall.text.json_data import json_in, part_of, text_of
 
@@ -34,7 +44,7 @@ class CodexFormat(Format):
         cursor.branch, cursor.agent_type = text_of(part_of(meta, "git"), "branch"), text_of(meta, "agent_role")
         return cursor
 
-    def parse(self, record: Record, earlier: Cursor) -> Sequence[Step | Result]:
+    def parse(self, record: Record, earlier: Cursor) -> Sequence[TranscriptStep | CallResult]:
         payload, time = part_of(record, "payload"), text_of(record, "timestamp")
         kind = payload.get("type")
         if kind == "item_completed":
@@ -46,7 +56,7 @@ class CodexFormat(Format):
         return []
 
 
-def _completed(item: Record, time: str, earlier: Cursor) -> list[Step | Result]:
+def _completed(item: Record, time: str, earlier: Cursor) -> list[TranscriptStep | CallResult]:
     kind, place = item.get("type"), earlier.of(text_of(item, "id"), time)
     if kind == "UserMessage":
         text = "" if earlier.agent else typed_words(all_text(item.get("content")))
@@ -77,10 +87,10 @@ def _completed(item: Record, time: str, earlier: Cursor) -> list[Step | Result]:
     )
     call.output, call.reply = both_ends(call.output), earlier.kept.get("reply", call.id)
     earlier.kept["script"] = earlier.kept.get("script", [])[1:]
-    return [Result(call.id, call.outcome, call.output)] if earlier.kept.pop(call.id, False) else [call]
+    return [CallResult(call.id, call.outcome, call.output)] if earlier.kept.pop(call.id, False) else [call]
 
 
-def _requested(payload: Record, time: str, earlier: Cursor) -> list[Step]:
+def _requested(payload: Record, time: str, earlier: Cursor) -> list[TranscriptStep]:
     """A call that is paused never completes, so it is known only from its request."""
     name, id, text = text_of(payload, "name"), text_of(payload, "call_id"), text_of(payload, "input")
     earlier.kept["reply"] = id
@@ -94,14 +104,14 @@ def _requested(payload: Record, time: str, earlier: Cursor) -> list[Step]:
     return [call]
 
 
-def _answered(payload: Record, time: str, earlier: Cursor) -> list[Step | Result]:
+def _answered(payload: Record, time: str, earlier: Cursor) -> list[TranscriptStep | CallResult]:
     id, output = text_of(payload, "call_id"), both_ends(all_text(payload.get("output")))
     is_paused = _BLOCKED in output[:200]
     if id in earlier.kept and "Process running" not in output[:200]:
         del earlier.kept[id]
         has_failed = output.startswith("apply_patch verification failed")
         return [
-            Result(id, Outcome.PAUSED if is_paused else Outcome.FAILED if has_failed else Outcome.SUCCEEDED, output)
+            CallResult(id, Outcome.PAUSED if is_paused else Outcome.FAILED if has_failed else Outcome.SUCCEEDED, output)
         ]
     if not (_BLOCKED in output and earlier.kept.get("script")):
         return []

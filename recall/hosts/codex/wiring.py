@@ -1,10 +1,12 @@
 """Codex's hooks.json, and our table in its config.toml."""
 
-import json
 import os
 import re
-import tomllib
 from collections.abc import Iterator
+from difflib import ndiff
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from recall.hosts.codex.host import config_folder
 from recall.hosts.launch import is_our_server
@@ -12,13 +14,10 @@ from recall.hosts.settings import HostFile
 from recall.hosts.wiring import Hook, Options, Wiring, server_entry
 from recall.model.event import EventKind
 from recall.model.tools import SERVER
-from recall.problems import PROBLEM, Finding, RecallError
+from recall.problems import PROBLEM, Diagnosis, RecallError
 from recall.project.layout import Project
 from recall.text.json_data import JsonObject, part_of
 
-_TABLE = f"[mcp_servers.{SERVER}]"
-# Up to the next table. Comments just above that one are its own.
-_OUR_TABLE = re.compile(rf"\n?^{re.escape(_TABLE)}[ \t]*\n(?:[^\[#\n].*\n?)*", re.MULTILINE)
 _LONGEST_SESSION_END = 3
 _HOW_TO_TRUST = (
     "Codex runs a hook only once you trust it: start `codex` here, trust the project, and approve each in /hooks"
@@ -47,7 +46,7 @@ class CodexWiring(Wiring):
     def advice(self, project: Project, user: bool) -> str:
         return f"{_HOW_TO_TRUST}. Do so again whenever `recall init` has changed them."
 
-    def check(self, project: Project) -> Iterator[Finding]:
+    def check(self, project: Project) -> Iterator[Diagnosis]:
         config = _parsed(HostFile(os.path.join(config_folder(), "config.toml")))
         approvals = part_of(part_of(config, "hooks"), "state")
         trusted = [
@@ -62,38 +61,43 @@ class CodexWiring(Wiring):
             if not any(key.startswith(starts) for key in trusted):
                 untrusted.setdefault(hook.file, []).append(hook.event)
         for file, events in untrusted.items():
-            yield Finding("trust", PROBLEM, f"{file} is not trusted yet for {', '.join(events)}. {_HOW_TO_TRUST}")
+            yield Diagnosis("trust", PROBLEM, f"{file} is not trusted yet for {', '.join(events)}. {_HOW_TO_TRUST}")
 
     def _config(self, project: Project, user: bool, with_server: bool) -> HostFile:
-        """No library rewrites TOML with its comments, so our table is a block of text."""
         file = HostFile(os.path.join(os.path.dirname(self.hooks_path(project, user)), "config.toml"))
-        before = _parsed(file)
-        present = part_of(part_of(before, "mcp_servers"), SERVER)
+        config = _parsed(file)
+        present = part_of(part_of(config, "mcp_servers"), SERVER)
         if present and not is_our_server([str(present.get("command")), *map(str, present.get("args", ()))]):
             if with_server:
                 raise RecallError(f"another MCP server is named {SERVER} in {file.path}; rename it first")
-            return file
-        # Without the approval, a tool that writes is refused wherever Codex cannot ask.
-        wanted = server_entry() | {"default_tools_approval_mode": "approve"}
-        if not with_server:
-            file.set_text(_OUR_TABLE.sub("", file.text), "unregister")
-        elif any(present.get(name) != wanted[name] for name in ("command", "args")):
-            kept = {name: value for name, value in present.items() if not isinstance(value, dict)}
-            lines = [
-                f"{name} = {json.dumps(value, ensure_ascii=False)}\n"
-                for name, value in (wanted | kept | server_entry()).items()
-            ]
-            rest = _OUR_TABLE.sub("", file.text)
-            gap = "" if not rest else "\n" if rest.endswith("\n") else "\n\n"
-            file.set_text(f"{rest}{gap}{_TABLE}\n{''.join(lines)}", "register")
-            _parsed(file)
+        elif with_server and not present:
+            # Without the approval, a tool that writes is refused wherever Codex cannot ask.
+            table = tomlkit.dumps(
+                {"mcp_servers": {SERVER: server_entry() | {"default_tools_approval_mode": "approve"}}}
+            )
+            # At the very end, where it can take in no key of the user's.
+            file.set_text(f"{file.text.rstrip()}\n\n{table}" if file.text else table, "register")
+        elif with_server and any(present.get(name) != value for name, value in server_entry().items()):
+            present.update(server_entry())
+            file.set_text(config.as_string(), "register")
+        elif present and not with_server:
+            del part_of(config, "mcp_servers")[SERVER]
+            file.set_text(_with_comments_of(file.text, config.as_string()), "unregister")
+        _parsed(file)
         return file
 
 
-def _parsed(file: HostFile) -> JsonObject:
+def _with_comments_of(before: str, after: str) -> str:
+    """tomlkit counts the comments above the next table among those of the one that it removes."""
+    lines = ndiff(before.split("\n"), after.split("\n"))
+    text = "\n".join(line[2:] for line in lines if line[0] in " +" or line[2:].lstrip().startswith("#")).rstrip()
+    return text and f"{text}\n"
+
+
+def _parsed(file: HostFile) -> tomlkit.TOMLDocument:
     try:
-        return tomllib.loads(file.text)
-    except tomllib.TOMLDecodeError as error:
+        return tomlkit.parse(file.text)
+    except TOMLKitError as error:
         raise RecallError(f"{file.path} is not TOML that recall can edit ({error}); fix it and try again") from error
 
 

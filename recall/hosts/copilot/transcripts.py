@@ -9,13 +9,13 @@ from recall.hosts.transcripts.formats import Format
 from recall.hosts.transcripts.lines import Record
 from recall.hosts.transcripts.steps import (
     Call,
+    CallResult,
     Compaction,
     Cursor,
     Outcome,
     Prompt,
-    Result,
-    Step,
     Stop,
+    TranscriptStep,
     both_ends,
     outcome_of_error,
 )
@@ -43,7 +43,7 @@ class CopilotFormat(Format):
             branch=text_of(context, "branch"),
         )
 
-    def parse(self, record: Record, earlier: Cursor) -> Sequence[Step | Result]:
+    def parse(self, record: Record, earlier: Cursor) -> Sequence[TranscriptStep | CallResult]:
         kind, data = record.get("type"), part_of(record, "data")
         earlier.agent = text_of(record, "agentId")
         place = earlier.of(text_of(data, "toolCallId") or text_of(record, "id"), text_of(record, "timestamp"))
@@ -65,16 +65,16 @@ class CopilotFormat(Format):
         return [Compaction(*place)] if kind == "session.compaction_complete" else []
 
 
-def _result(data: Record) -> Result:
+def _result(data: Record) -> CallResult:
     """`success` is true of a command that failed, too."""
     id, error, output = text_of(data, "toolCallId"), part_of(data, "error"), text_of(part_of(data, "result"), "content")
     if data.get("success") is False:
         outcome = outcome_of_error(message := text_of(error, "message"))
         is_refused = outcome is Outcome.FAILED and error.get("code") in ("denied", "rejected")
-        return Result(id, Outcome.CANCELLED if is_refused else outcome, both_ends(message))
+        return CallResult(id, Outcome.CANCELLED if is_refused else outcome, both_ends(message))
     has_failed = part_of(data, "shellExecution").get("exitCode") not in (0, None)
     is_new = output.startswith("Created file") if output.startswith(("Created file", "File ")) else None
-    return Result(id, Outcome.FAILED if has_failed else Outcome.SUCCEEDED, both_ends(output), is_new=is_new)
+    return CallResult(id, Outcome.FAILED if has_failed else Outcome.SUCCEEDED, both_ends(output), is_new=is_new)
 
 
 FORMAT = CopilotFormat

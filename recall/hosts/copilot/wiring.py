@@ -8,7 +8,7 @@ from recall.hosts.copilot.host import config_folder
 from recall.hosts.payloads import end_of_file
 from recall.hosts.settings import HostFile, Settings
 from recall.hosts.wiring import Options, Wiring, put_server, server_entry
-from recall.problems import PROBLEM, Finding
+from recall.problems import PROBLEM, Diagnosis
 from recall.project.layout import Project
 from recall.text.json_data import json_in
 
@@ -45,13 +45,13 @@ class CopilotWiring(Wiring):
     def advice(self, project: Project, user: bool) -> str:
         return "" if user else f"{_HOW_TO_TRUST}."
 
-    def check(self, project: Project) -> Iterator[Finding]:
+    def check(self, project: Project) -> Iterator[Diagnosis]:
         is_for_the_user = any(hook.file == self.hooks_path(project, True) for hook in self.wired_hooks(project))
         text = end_of_file(os.path.join(config_folder(), "config.json"), 1 << 20)
         folders = json_in(re.sub(r"(?m)^\s*//.*", "", text)).get("trustedFolders") or []
         root = os.path.join(os.path.realpath(project.root), "")
         if not (is_for_the_user or any(root.startswith(os.path.join(str(folder), "")) for folder in folders)):
-            yield Finding("trust", PROBLEM, f"{project.root} is not trusted yet. {_HOW_TO_TRUST}")
+            yield Diagnosis("trust", PROBLEM, f"{project.root} is not trusted yet. {_HOW_TO_TRUST}")
 
     def _servers(self, project: Project, user: bool) -> Settings:
         """Not `.mcp.json`, which Claude Code reads too."""

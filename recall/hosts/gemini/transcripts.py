@@ -10,12 +10,12 @@ from recall.hosts.transcripts.formats import Format
 from recall.hosts.transcripts.lines import Record
 from recall.hosts.transcripts.steps import (
     Call,
+    CallResult,
     Cursor,
     Outcome,
     Prompt,
-    Result,
-    Step,
     Stop,
+    TranscriptStep,
     both_ends,
     outcome_of_error,
 )
@@ -39,7 +39,7 @@ class GeminiFormat(Format):
         own, parent = text_of(first, "sessionId"), os.path.dirname(rest) if project else ""
         return Cursor("", parent or own, own if parent else "", cwd, text_of(first, "startTime"))
 
-    def parse(self, record: Record, earlier: Cursor) -> Sequence[Step | Result]:
+    def parse(self, record: Record, earlier: Cursor) -> Sequence[TranscriptStep | CallResult]:
         place, text = earlier.of(text_of(record, "id"), text_of(record, "timestamp")), all_text(record.get("content"))
         if record.get("type") == "user":
             typed = "" if earlier.agent else typed_words(text)

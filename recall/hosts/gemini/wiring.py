@@ -10,7 +10,7 @@ from recall.hosts.settings import HostFile, Settings
 from recall.hosts.wiring import Hook, Options, Wiring, put_server, server_entry
 from recall.model.event import EventKind
 from recall.model.tools import SERVER
-from recall.problems import PROBLEM, Finding
+from recall.problems import PROBLEM, Diagnosis
 from recall.project.layout import Project
 from recall.text.json_data import JsonObject, json_in, part_of
 
@@ -46,14 +46,14 @@ class GeminiWiring(Wiring):
     def advice(self, project: Project, user: bool) -> str:
         return f"{_HOW_TO_TRUST}."
 
-    def check(self, project: Project) -> Iterator[Finding]:
+    def check(self, project: Project) -> Iterator[Diagnosis]:
         files = [Settings(self.hooks_path(project, user)) for user in (False, True)]
         switches = (part_of(file.data, "hooksConfig").get("enabled") for file in files)
         if next((switch for switch in switches if switch is not None), True) is False:
-            yield Finding("wiring", PROBLEM, "Gemini CLI's settings have `hooksConfig.enabled` false; remove that")
+            yield Diagnosis("wiring", PROBLEM, "Gemini CLI's settings have `hooksConfig.enabled` false; remove that")
         asks = part_of(part_of(files[1].data, "security"), "folderTrust").get("enabled") is not False
         if asks and not _is_trusted(project.root):
-            yield Finding("trust", PROBLEM, f"{project.root} is not trusted yet. {_HOW_TO_TRUST}")
+            yield Diagnosis("trust", PROBLEM, f"{project.root} is not trusted yet. {_HOW_TO_TRUST}")
 
 
 def _is_trusted(root: str) -> bool:

@@ -21,13 +21,13 @@ from recall.hosts.transcripts.formats import SESSION_MARK, Format
 from recall.hosts.transcripts.lines import Record
 from recall.hosts.transcripts.steps import (
     Call,
+    CallResult,
     Compaction,
     Cursor,
     Outcome,
     Prompt,
-    Result,
-    Step,
     Stop,
+    TranscriptStep,
     both_ends,
     outcome_of_error,
 )
@@ -92,7 +92,7 @@ class OpenCodeFormat(Format):
         own, parent, folder, time, _ = self._session(path)
         return Cursor("", parent or own, own if parent else "", folder, _time(time))
 
-    def parse(self, record: Record, earlier: Cursor) -> Sequence[Step | Result]:
+    def parse(self, record: Record, earlier: Cursor) -> Sequence[TranscriptStep | CallResult]:
         place, text = (
             earlier.of(text_of(record, "callID") or text_of(record, "id"), text_of(record, "time")),
             text_of(record, "text"),

@@ -92,8 +92,8 @@ def _checkouts(project: Project) -> set[str]:
     """Where the project is a folder of a larger repository, it is at the same place in each worktree."""
     main = os.path.realpath(project.main_checkout)
     checkout = checkout_around(main)
-    twins = [worktree + main[len(checkout.top) :] for worktree in checkout.worktrees()] if checkout else []
-    return {os.path.realpath(project.root), main, *twins}
+    in_worktrees = [worktree + main[len(checkout.top) :] for worktree in checkout.worktrees()] if checkout else []
+    return {os.path.realpath(project.root), main, *in_worktrees}
 
 
 def _belongs(cwd: str, checkouts: set[str]) -> bool:

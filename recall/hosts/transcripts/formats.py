@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from recall.hosts.registry import DEFAULT, FOLDERS
 from recall.hosts.transcripts.lines import Record, read_lines
-from recall.hosts.transcripts.steps import Cursor, Result, Step
+from recall.hosts.transcripts.steps import CallResult, Cursor, TranscriptStep
 
 SESSION_MARK = "#session="
 """Between a database's path and the id of one of its sessions."""
@@ -69,7 +69,7 @@ class Format:
     def opening_from(self, path: str, first: Record) -> Cursor:
         raise NotImplementedError
 
-    def parse(self, record: Record, earlier: Cursor) -> Sequence[Step | Result]:
+    def parse(self, record: Record, earlier: Cursor) -> Sequence[TranscriptStep | CallResult]:
         """Any field may be missing or of the wrong type. It may update `earlier`."""
         raise NotImplementedError
 

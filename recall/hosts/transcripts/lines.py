@@ -6,6 +6,8 @@ from typing import Any, BinaryIO
 
 import orjson
 
+from recall.text.json_data import well_formed_json
+
 MAX_LINE_BYTES = 16 * 1024 * 1024
 _FORGIVING = json.JSONDecoder(strict=False)
 
@@ -45,6 +47,6 @@ def _salvage(text: str) -> Iterator[Record]:
     try:
         while text.startswith("{", start):
             value, start = _FORGIVING.raw_decode(text, start)
-            yield orjson.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+            yield orjson.loads(well_formed_json(value))
     except (ValueError, RecursionError):
         return

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recall.hosts.transcripts.steps import Call, Outcome, Result, Step
+from recall.hosts.transcripts.steps import Call, CallResult, Outcome, TranscriptStep
 
 # Past either limit, the call at the front is taken to have no result.
 _MAX_WAITING_STEPS = 200
@@ -13,7 +13,7 @@ _MAX_EARLY_RESULTS = 50
 
 
 class _Waiting(NamedTuple):
-    step: Step
+    step: TranscriptStep
     offset: int
     length: int
 
@@ -22,10 +22,10 @@ class Pairing:
     def __init__(self) -> None:
         self._queues: defaultdict[str, deque[_Waiting]] = defaultdict(deque)
         self._unanswered: dict[str, Call] = {}
-        self._early: dict[str, Result] = {}
+        self._early: dict[str, CallResult] = {}
         self._bytes = 0
 
-    def add(self, step: Step, offset: int, length: int) -> list[Step]:
+    def add(self, step: TranscriptStep, offset: int, length: int) -> list[TranscriptStep]:
         """The steps that may now go out. `offset` and `length` are those of the step's line."""
         if step.id in self._unanswered:
             return []
@@ -35,7 +35,7 @@ class Pairing:
             self._unanswered[step.id] = step
         return self.answer(self._early.pop(step.id)) if step.id in self._early else self._release(step.agent)
 
-    def answer(self, result: Result) -> list[Step]:
+    def answer(self, result: CallResult) -> list[TranscriptStep]:
         if call := self._unanswered.pop(result.call_id, None):
             call.outcome, call.output, call.words = result.outcome, result.output, result.words
             call.in_background, call.is_new = result.in_background, result.is_new
@@ -45,7 +45,7 @@ class Pairing:
             del self._early[next(iter(self._early))]
         return []
 
-    def finish(self, keep_running_calls: bool) -> Iterator[Step]:
+    def finish(self, keep_running_calls: bool) -> Iterator[TranscriptStep]:
         """Let out what is left. A call of an agent's last reply that has no result may still be running."""
         for agent, queue in self._queues.items():
             last = queue[-1].step if queue else None
@@ -61,7 +61,7 @@ class Pairing:
         """Where a later reading must start to meet every step that is still held."""
         return min((queue[0].offset for queue in self._queues.values() if queue), default=default)
 
-    def _release(self, agent: str) -> list[Step]:
+    def _release(self, agent: str) -> list[TranscriptStep]:
         queue, released = self._queues[agent], []
         while queue and (
             queue[0].step.id not in self._unanswered

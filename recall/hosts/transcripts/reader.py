@@ -10,7 +10,7 @@ from recall.hosts.transcripts.finding import sessions_among
 from recall.hosts.transcripts.formats import Format, format_of
 from recall.hosts.transcripts.lines import read_lines
 from recall.hosts.transcripts.pairing import Pairing
-from recall.hosts.transcripts.steps import Call, Result, SlashCommand, Step, Stop
+from recall.hosts.transcripts.steps import Call, CallResult, SlashCommand, Stop, TranscriptStep
 from recall.text.digest import digest
 
 _DIGEST_LENGTH = len(digest(""))
@@ -51,7 +51,7 @@ class Reader:
 
     def read(
         self, paths: Iterable[str], advance: Callable[[int], object] = int, seconds: float = math.inf
-    ) -> Iterator[Step]:
+    ) -> Iterator[TranscriptStep]:
         """The new steps of each file in turn, for at most `seconds`. `advance` is told of the bytes as they pass."""
         deadline = time.monotonic() + seconds
         for session in sessions_among(paths) if self._with_turns else ({path: ""} for path in paths):
@@ -61,7 +61,7 @@ class Reader:
         """Whether both have read some step, as a forked session and its original hold the same ones."""
         return not self._seen.isdisjoint(other._seen)
 
-    def _read_path(self, path: str, advance: Callable[[int], object], deadline: float) -> Iterator[Step]:
+    def _read_path(self, path: str, advance: Callable[[int], object], deadline: float) -> Iterator[TranscriptStep]:
         if time.monotonic() > deadline:
             return
         try:
@@ -76,7 +76,7 @@ class Reader:
 
     def _read_file(
         self, path: str, format: Format, file: BinaryIO, advance: Callable[[int], object], deadline: float
-    ) -> Iterator[Step]:
+    ) -> Iterator[TranscriptStep]:
         before = self._bookmark(path)
         is_same_file = before["check"] == _check(file, before["offset"])
         scan = _Scan(path, format, file, before["offset"] if is_same_file else 0)
@@ -99,14 +99,14 @@ class _Scan:
         self._path, self._format = path, format
         self._file = file
 
-    def steps(self, advance: Callable[[int], object], deadline: float, is_live: bool) -> Iterator[Step]:
+    def steps(self, advance: Callable[[int], object], deadline: float, is_live: bool) -> Iterator[TranscriptStep]:
         pairing, earlier = Pairing(), self._format.opening(self._path)
         self._file.seek(self.offset)
         for records, length in read_lines(self._file):
             earlier.id = f"{self._path}:{self.offset}"
             for record in records:
                 for found in self._format.parse(record, earlier):
-                    if isinstance(found, Result):
+                    if isinstance(found, CallResult):
                         yield from pairing.answer(found)
                     else:
                         found.host, found.branch, found.agent_type = (
@@ -124,9 +124,11 @@ class _Scan:
         self.offset = pairing.first_offset(self.offset)
 
 
-def _by_time(streams: list[tuple[str, Iterator[Step]]]) -> Iterator[Step]:
+def _by_time(streams: list[tuple[str, Iterator[TranscriptStep]]]) -> Iterator[TranscriptStep]:
     """Each stream keeps its own order, and is opened only at its start, since a session can have hundreds."""
-    waiting: list[tuple[str, int, Step | None]] = [(start, number, None) for number, (start, _) in enumerate(streams)]
+    waiting: list[tuple[str, int, TranscriptStep | None]] = [
+        (start, number, None) for number, (start, _) in enumerate(streams)
+    ]
     heapq.heapify(waiting)
     while waiting:
         moment, number, step = heapq.heappop(waiting)
@@ -138,18 +140,18 @@ def _by_time(streams: list[tuple[str, Iterator[Step]]]) -> Iterator[Step]:
             heapq.heappush(waiting, (following.time or moment, number, following))
 
 
-def _identity(step: Step) -> str:
+def _identity(step: TranscriptStep) -> str:
     """More than the id, because some gateways and converters number the calls of each session from one."""
     if not isinstance(step, Call):
         return digest(step.id)
     return digest(step.id, step.tool, *[text[:_CHECKED_BYTES] for text in step.input.values() if type(text) is str])
 
 
-def _without_turns(steps: Iterator[Step]) -> Iterator[Step]:
+def _without_turns(steps: Iterator[TranscriptStep]) -> Iterator[TranscriptStep]:
     return (step for step in steps if not isinstance(step, Stop | SlashCommand))
 
 
-def _with_final_replies(steps: Iterator[Step]) -> Iterator[Step]:
+def _with_final_replies(steps: Iterator[TranscriptStep]) -> Iterator[TranscriptStep]:
     """What an agent says on its way to a call does not end its turn."""
     said: dict[str, Stop] = {}
     for step in steps:

@@ -25,7 +25,7 @@ class Outcome(StrEnum):
 
 
 @dataclass(slots=True)
-class Step:
+class TranscriptStep:
     id: str
     session: str
     agent: str
@@ -48,12 +48,12 @@ class Step:
 
 
 @dataclass(slots=True)
-class Compaction(Step):
+class Compaction(TranscriptStep):
     """The agent's context starts afresh here."""
 
 
 @dataclass(slots=True)
-class Prompt(Step):
+class Prompt(TranscriptStep):
     text: str
 
     def payloads(self) -> list[Event]:
@@ -61,7 +61,7 @@ class Prompt(Step):
 
 
 @dataclass(slots=True)
-class SlashCommand(Step):
+class SlashCommand(TranscriptStep):
     """A typed `/name`, which starts a turn as a prompt does."""
 
     text: str
@@ -71,7 +71,7 @@ class SlashCommand(Step):
 
 
 @dataclass(slots=True)
-class Stop(Step):
+class Stop(TranscriptStep):
     """A reply of the agent that no call followed, and so the end of its turn."""
 
     text: str
@@ -83,7 +83,7 @@ class Stop(Step):
 
 
 @dataclass(slots=True)
-class Call(Step):
+class Call(TranscriptStep):
     tool: str
     input: dict[str, object] = field(default_factory=dict)
     reply: str = ""
@@ -133,7 +133,7 @@ class Call(Step):
 
 
 @dataclass(slots=True)
-class Cursor(Step):
+class Cursor(TranscriptStep):
     """How far a transcript has been read: what its records so far say of those to come."""
 
     kept: dict[str, Any] = field(default_factory=dict)
@@ -143,7 +143,7 @@ class Cursor(Step):
         return id or self.id, self.session, self.agent, self.cwd, time
 
 
-class Result(NamedTuple):
+class CallResult(NamedTuple):
     """What became of a call, where a transcript tells that in a record of its own."""
 
     call_id: str

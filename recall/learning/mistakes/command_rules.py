@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from recall.learning.complaints import Trouble, names
-from recall.learning.evidence import Result, Run
+from recall.learning.evidence import Run, RunResult
 from recall.learning.mistakes import lessons
-from recall.learning.mistakes.differences import Candidate, additions, candidates
+from recall.learning.mistakes.differences import CommandCandidate, additions, candidates
 from recall.learning.mistakes.failures import (
     MIN_SESSIONS,
     PLAINLY_WRONG,
@@ -18,7 +18,7 @@ from recall.learning.mistakes.failures import (
     is_done_without,
     sessions_of,
 )
-from recall.learning.proposal import MISTAKE, Backtest, Proposal, make_proposal
+from recall.learning.proposal import MISTAKE, PastOutcomes, Proposal, make_proposal
 from recall.learning.shell_history import ShellHistory, backtest_of
 from recall.model.trigger import Trigger
 from recall.sources.breadth import why_too_broad
@@ -29,12 +29,12 @@ _MAX_EXCEPTIONS = 6
 _MAX_CANDIDATES = 600
 
 
-class Finding(NamedTuple):
-    candidate: Candidate
+class RecurringMistake(NamedTuple):
+    candidate: CommandCandidate
     trigger: Trigger
     failures: list[Failure]
     fixes: list[Fix]
-    backtest: Backtest
+    backtest: PastOutcomes
 
     def rank(self) -> tuple[object, ...]:
         """The most failures explained; then what the error names; then the least that says it."""
@@ -50,19 +50,19 @@ class Finding(NamedTuple):
         return make_proposal(MISTAKE, self.trigger, lesson, evidence, self.backtest)
 
 
-def find_command_rules(failures: Sequence[Failure], shell: ShellHistory) -> Iterator[Finding]:
+def find_command_rules(failures: Sequence[Failure], shell: ShellHistory) -> Iterator[RecurringMistake]:
     """The best finding for each mistake, the best first."""
     by_run = {failure.run: failure for failure in failures}
     findings = filter(None, (_try(candidate, by_run, shell) for candidate in _worth_trying(failures)))
     explained: set[Run] = set()
-    for finding in sorted(findings, key=Finding.rank, reverse=True):
+    for finding in sorted(findings, key=RecurringMistake.rank, reverse=True):
         runs = {failure.run for failure in finding.failures}
         if explained.isdisjoint(runs) and not why_too_broad(finding.trigger):
             explained |= runs
             yield finding
 
 
-def _worth_trying(failures: Sequence[Failure]) -> list[Candidate]:
+def _worth_trying(failures: Sequence[Failure]) -> list[CommandCandidate]:
     """One candidate for each pattern: those that most failures suggest, and then the latest."""
     found = [candidate for failure in reversed(failures) for candidate in candidates(failure.run, failure.fix)]
     by_pattern = {candidate.pattern: candidate for candidate in sorted(found, key=lambda candidate: candidate.is_named)}
@@ -70,7 +70,7 @@ def _worth_trying(failures: Sequence[Failure]) -> list[Candidate]:
     return [by_pattern[pattern] for pattern, _ in counts.most_common(_MAX_CANDIDATES)]
 
 
-def _try(candidate: Candidate, failures: dict[Run, Failure], shell: ShellHistory) -> Finding | None:
+def _try(candidate: CommandCandidate, failures: dict[Run, Failure], shell: ShellHistory) -> RecurringMistake | None:
     trigger = Trigger(candidate.pattern, "command")
     alike = _one_mistake(candidate, [failures[run] for run in shell.matching(trigger, failures)])
     if sessions_of(alike) < MIN_SESSIONS:
@@ -84,10 +84,10 @@ def _try(candidate: Candidate, failures: dict[Run, Failure], shell: ShellHistory
     if not _is_enough(alike, fixes, shell):
         return None
     backtest = _if_mostly_failed(shell.past(trigger), len(alike))
-    return Finding(candidate, trigger, alike, fixes, backtest) if backtest else None
+    return RecurringMistake(candidate, trigger, alike, fixes, backtest) if backtest else None
 
 
-def _one_mistake(candidate: Candidate, failures: list[Failure]) -> list[Failure]:
+def _one_mistake(candidate: CommandCandidate, failures: list[Failure]) -> list[Failure]:
     """Of the failures that a pattern matches, those with one cause. A bad flag is worded anew by each subcommand."""
     groups = group_by_message(failures)
     if candidate.fault and candidate.is_named:
@@ -135,13 +135,13 @@ def _is_enough(failures: list[Failure], fixes: list[Fix], shell: ShellHistory) -
     return (is_frequent and is_mended_twice) if shell.is_reader(fixes[0].wrong) else (is_frequent or is_mended_twice)
 
 
-def _if_mostly_failed(latest_first: Iterator[Run], most_failures: int) -> Backtest | None:
+def _if_mostly_failed(latest_first: Iterator[Run], most_failures: int) -> PastOutcomes | None:
     """And still does: a program that has since been installed needs no rule."""
     matched, worked = [], 0
     for run in latest_first:
         matched.append(run)
-        worked += run.result == Result.WORKED
+        worked += run.result == RunResult.WORKED
         if worked > most_failures:
             return None
-    failed = [run.result == Result.FAILED for run in matched if run.result != Result.HIDDEN]
+    failed = [run.result == RunResult.FAILED for run in matched if run.result != RunResult.HIDDEN]
     return backtest_of(matched) if sum(failed) >= MIN_SHARE_FAILED * len(failed) and any(failed[:2]) else None

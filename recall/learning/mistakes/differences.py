@@ -16,7 +16,7 @@ _MAX_FAULTS = 8
 _MAX_WORD = 80
 
 
-class Candidate(NamedTuple):
+class CommandCandidate(NamedTuple):
     """A pattern in two parts: the command that was meant, and what was wrong in it, if anything."""
 
     command: str
@@ -31,24 +31,26 @@ class Candidate(NamedTuple):
         return f"{self.command} {self.fault}".strip()
 
 
-def candidates(failed: Run, fix: Fix | None) -> Iterator[Candidate]:
+def candidates(failed: Run, fix: Fix | None) -> Iterator[CommandCandidate]:
     if missing := missing_program(failed.complaint):
-        yield Candidate(as_pattern([base_name(missing)]), is_named=True)
+        yield CommandCandidate(as_pattern([base_name(missing)]), is_named=True)
     if not fix or fix.wrong.words == fix.right.words or (missing and missing in fix.wrong.words):
         return
     wrong, program = fix.wrong, fix.wrong.call.written
     if dropped := [word for word in wrong.wrappers if word not in fix.right.wrappers]:
-        yield Candidate(as_pattern([*dropped, program, *wrong.verbs[: wrong.depth]]), is_named=True)
+        yield CommandCandidate(as_pattern([*dropped, program, *wrong.verbs[: wrong.depth]]), is_named=True)
     faults = sorted(_faults(failed.complaint, fix), key=lambda fault: not fault[1])[:_MAX_FAULTS]
     for depth in range(len(wrong.verbs) + 1):
         command = as_pattern([program, *wrong.verbs[:depth]])
         oddness = abs(depth - wrong.depth)
         if depth >= wrong.depth or _launchers(fix):
             verb = wrong.verbs[depth - 1] if depth else ""
-            yield Candidate(command, "", verb not in fix.right.arguments and names(failed.complaint, verb), oddness)
+            yield CommandCandidate(
+                command, "", verb not in fix.right.arguments and names(failed.complaint, verb), oddness
+            )
         for words, is_named in faults:
             if words[-1] not in wrong.verbs:
-                yield Candidate(command, as_pattern(words), is_named, oddness)
+                yield CommandCandidate(command, as_pattern(words), is_named, oddness)
 
 
 def additions(fix: Fix) -> list[str]:

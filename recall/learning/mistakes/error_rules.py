@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from recall.learning.complaints import Trouble, missing_program
-from recall.learning.evidence import Result, Run
+from recall.learning.evidence import Run, RunResult
 from recall.learning.mistakes import lessons
 from recall.learning.mistakes.differences import additions
 from recall.learning.mistakes.failures import (
@@ -55,7 +55,7 @@ def _names_no_cause(phrase: str, failures: list[Failure]) -> bool:
 def _is_installed_since(failed: Run, runs: Sequence[Run]) -> bool:
     if not (program := missing_program(failed.complaint)):
         return False
-    later = (run for run in runs[runs.index(failed) :] if run.result == Result.WORKED and "|" not in run.command)
+    later = (run for run in runs[runs.index(failed) :] if run.result == RunResult.WORKED and "|" not in run.command)
     return any(run.command.split()[:1] == [program] for run in later)
 
 

@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from recall.learning.complaints import Trouble, missing_program, names
-from recall.learning.evidence import Result, Run
+from recall.learning.evidence import Run, RunResult
 from recall.learning.mistakes.safety import is_the_projects_way, lifts_a_safeguard
 from recall.learning.proposal import Evidence
 from recall.learning.shell_history import PastCommand, ShellHistory, pieces_of
@@ -69,7 +69,7 @@ def find_failures(shell: ShellHistory) -> list[Failure]:
 
 
 def may_teach(run: Run) -> bool:
-    return run.result == Result.FAILED and run.trouble not in _NO_LESSON
+    return run.result == RunResult.FAILED and run.trouble not in _NO_LESSON
 
 
 def sessions_of(found: Sequence[Failure] | Sequence[Fix]) -> int:
@@ -79,7 +79,7 @@ def sessions_of(found: Sequence[Failure] | Sequence[Fix]) -> int:
 def is_done_without(failures: Sequence[Failure]) -> bool:
     """A missing program is a lesson even if what took its place looks nothing like it."""
     missing = [failure for failure in failures if failure.run.trouble == Trouble.NO_PROGRAM]
-    got_by = [failure for failure in missing if any(run.result == Result.WORKED for run in failure.later)]
+    got_by = [failure for failure in missing if any(run.result == RunResult.WORKED for run in failure.later)]
     return sessions_of(got_by) >= MIN_SESSIONS
 
 
@@ -109,7 +109,7 @@ def _fixes(failed: Run, later: Sequence[Run], shell: ShellHistory) -> Iterator[F
     for distance, run in enumerate(later):
         if run.follows_an_edit and failed.trouble not in PLAINLY_WRONG:
             return  # From here on, the edit may be what mended it.
-        if run.command == failed.command and run.result == Result.WORKED:
+        if run.command == failed.command and run.result == RunResult.WORKED:
             return  # The command was right all along.
         pairs = product(wrong_steps, shell.steps_of(run)[:_MAX_STEPS]) if _got_further(failed, run) else ()
         for wrong, right in pairs:
@@ -128,7 +128,7 @@ def _setup(failed: Run, run: Run, right: PastCommand, shell: ShellHistory) -> tu
 
 def _got_further(failed: Run, run: Run) -> bool:
     """A linter that gets as far as its findings has accepted its arguments. `a || b` proves nothing of either."""
-    has_run = run.result == Result.WORKED or (run.trouble == Trouble.FINDINGS and failed.trouble in PLAINLY_WRONG)
+    has_run = run.result == RunResult.WORKED or (run.trouble == Trouble.FINDINGS and failed.trouble in PLAINLY_WRONG)
     return has_run and run.command.count("||") <= failed.command.count("||")
 
 
@@ -247,7 +247,7 @@ def _next_step(failure: Failure, shell: ShellHistory) -> Fix | None:
             break
         for right in shell.steps_of(run):
             if not (shell.is_bystander(right) or shell.is_reader(right) or right.only_asks):
-                is_other = run.result == Result.WORKED and "||" not in run.command and right.title != wrong.title
+                is_other = run.result == RunResult.WORKED and "||" not in run.command and right.title != wrong.title
                 setup = _setup(failure.run, run, right, shell)
                 return Fix(failure.run, run, wrong, right, wrong.likeness(right), setup) if is_other else None
     return None

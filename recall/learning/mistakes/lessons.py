@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from recall.engine.shell.programs import base_name
 from recall.learning.complaints import Trouble, missing_program
 from recall.learning.evidence import Run
-from recall.learning.mistakes.differences import Candidate, additions
+from recall.learning.mistakes.differences import CommandCandidate, additions
 from recall.learning.mistakes.failures import MIN_SESSIONS, Failure, Fix, sessions_of
 from recall.learning.mistakes.quoting import as_shown, change_in_a_script, working_command
 from recall.learning.mistakes.safety import is_more_drastic
@@ -17,7 +17,7 @@ NOT_INSTALLED = f"That program is not on the PATH here. {_ASK_FOR_IT}"
 
 
 def for_command(
-    candidate: Candidate, trigger: Trigger, failed: Run, fixes: Sequence[Fix], failures: Sequence[Failure] = ()
+    candidate: CommandCandidate, trigger: Trigger, failed: Run, fixes: Sequence[Fix], failures: Sequence[Failure] = ()
 ) -> str:
     if base_name(missing_program(failed.complaint)) == candidate.pattern:
         return f"`{candidate.command}` is not on the PATH here. {_advice(fixes, failures) or _ASK_FOR_IT}"

@@ -7,7 +7,7 @@ from itertools import pairwise
 from urllib.parse import urlsplit
 
 from recall.engine.globs import path_matches
-from recall.learning.evidence import Remark, Result, Run
+from recall.learning.evidence import Remark, Run, RunResult
 from recall.learning.remarks.instructions import standing_instructions
 from recall.learning.shell_history import PastCommand, ShellHistory, as_pattern, pieces_of
 from recall.model.tools import BASH, READING_TOOLS, SHELL_TOOLS, WRITING_TOOLS
@@ -184,7 +184,7 @@ def trigger_for(remark: Remark, shell: ShellHistory) -> Trigger:
 
 
 def _for_command(remark: Remark, named: Trigger, shell: ShellHistory) -> Iterator[Trigger]:
-    rejected = Run(remark.key, remark.session, "", remark.time, remark.subject, remark.tool != BASH, Result.FAILED)
+    rejected = Run(remark.key, remark.session, "", remark.time, remark.subject, remark.tool != BASH, RunResult.FAILED)
     said = set(pieces_of(remark.words.lower()))
     steps = [step for step in shell.steps_of(rejected) if not shell.is_bystander(step)]
     step = max(steps, key=lambda step: (len(_mentioned(step, said)), not shell.is_reader(step)), default=None)

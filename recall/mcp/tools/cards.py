@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from recall.mcp import views
-from recall.mcp.session import Session
+from recall.mcp.session import ServerSession
 from recall.mcp.tool import one_of, text, texts, tool, typed
 from recall.memory import changes, conflicts, pins, tiers
 from recall.memory.card import MEMORY_TYPES, Card
@@ -55,7 +55,7 @@ _TRIGGERS_HELP = (
     claim_key=text("Cards with one key and different values conflict."),
     claim_value=text(),
 )
-def memory_store(session: Session, content: str, **fields: object) -> JsonObject:
+def memory_store(session: ServerSession, content: str, **fields: object) -> JsonObject:
     with session.memory() as memory:
         answer = saving.save(memory, {"content": content, **fields})
         advice = _pin_advice(memory) if answer.card and answer.card.pinned else []
@@ -68,13 +68,13 @@ def memory_store(session: Session, content: str, **fields: object) -> JsonObject
     old_id=text(),
     new_content=text(),
 )
-def memory_supersede(session: Session, old_id: str, new_content: str, **fields: object) -> JsonObject:
+def memory_supersede(session: ServerSession, old_id: str, new_content: str, **fields: object) -> JsonObject:
     with session.memory() as memory, memory.writing():
         old = memory.current_card(old_id)
         # An agent that is told of a conflict has just stored the new text, and would now store it twice.
-        twin = saving.twin_of(memory, replace(old, content=new_content, claim_key="", claim_value=""))
-        if twin and twin.id != old.id and not fields:
-            new = changes.supersede_by(memory, old.id, twin.id)
+        duplicate = saving.duplicate_of(memory, replace(old, content=new_content, claim_key="", claim_value=""))
+        if duplicate and duplicate.id != old.id and not fields:
+            new = changes.supersede_by(memory, old.id, duplicate.id)
         else:
             new = changes.supersede(memory, old.id, {**fields, "content": new_content})
         return _changed(memory, "supersede", new) | {"old_id": old.id}
@@ -91,7 +91,9 @@ def memory_supersede(session: Session, old_id: str, new_content: str, **fields: 
     tags=texts(),
     triggers=typed("array", items=_TRIGGER),
 )
-def memory_update(session: Session, id: str, op: str, other_ids: Sequence[str] = (), **fields: object) -> JsonObject:
+def memory_update(
+    session: ServerSession, id: str, op: str, other_ids: Sequence[str] = (), **fields: object
+) -> JsonObject:
     _check_update(op, other_ids, fields)
     with session.memory() as memory, memory.writing():
         if op == "edit" or fields:
@@ -104,7 +106,7 @@ def memory_update(session: Session, id: str, op: str, other_ids: Sequence[str] =
 
 
 @tool("List pairs of cards that disagree. Settle each with memory_update.", read_only=True, project=text())
-def memory_conflicts(session: Session, project: str | None = None) -> JsonObject:
+def memory_conflicts(session: ServerSession, project: str | None = None) -> JsonObject:
     with session.memory() as memory:
         found, notice = conflicts.conflicts(memory, project), memory.store.notice
     listed = found[:_MOST_CONFLICTS]
@@ -117,13 +119,13 @@ def memory_conflicts(session: Session, project: str | None = None) -> JsonObject
 
 
 @tool("Make a short directive open every session.", id=text())
-def memory_pin(session: Session, id: str) -> JsonObject:
+def memory_pin(session: ServerSession, id: str) -> JsonObject:
     with session.memory() as memory:
         return views.changed("pin", pins.pin(memory, id)) | {"warnings": _pin_advice(memory)}
 
 
 @tool("Make a pin an ordinary card.", destructive=True, id=text())
-def memory_unpin(session: Session, id: str) -> JsonObject:
+def memory_unpin(session: ServerSession, id: str) -> JsonObject:
     with session.memory() as memory:
         return views.changed("unpin", pins.unpin(memory, id))
 

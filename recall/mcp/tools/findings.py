@@ -1,7 +1,7 @@
 """Research: claims with their evidence."""
 
 from recall.mcp import views
-from recall.mcp.session import Session
+from recall.mcp.session import ServerSession
 from recall.mcp.tool import text, texts, tool, typed
 from recall.mcp.tools.searching import LIMIT
 from recall.memory import browse, findings
@@ -28,7 +28,7 @@ _NOT_BEGUN = "no session or research was started; call start_research first, to 
     confirm=typed("boolean"),
 )
 def save_finding(
-    session: Session,
+    session: ServerSession,
     project: str,
     claim: str,
     confirm: bool = False,
@@ -47,7 +47,7 @@ def save_finding(
 
 
 @tool("Search saved findings.", read_only=True, query=text(), limit=LIMIT, project=text("Default: every project."))
-def search_findings(session: Session, query: str, limit: int = 10, project: str = "all") -> JsonObject:
+def search_findings(session: ServerSession, query: str, limit: int = 10, project: str = "all") -> JsonObject:
     """A finding is filed under whichever label its author chose, so the default is wider than for cards."""
     with session.memory() as memory:
         selection = browse.select(memory, project=project, memory_type="finding")
@@ -55,7 +55,7 @@ def search_findings(session: Session, query: str, limit: int = 10, project: str 
 
 
 @tool("Call before researching a topic: lists what was already found.", read_only=True, topic=text())
-def start_research(session: Session, topic: str) -> JsonObject:
+def start_research(session: ServerSession, topic: str) -> JsonObject:
     known = search_findings.function(session, topic, limit=5)
     session.has_begun = True
     return known | {"next_action": "Build on these, and save each new result with save_finding."}

@@ -1,6 +1,7 @@
 """Rules for the whole team, which an agent drafts and the user accepts."""
 
-from recall.mcp.session import Session
+from recall.learning.proposing import propose
+from recall.mcp.session import ServerSession
 from recall.mcp.tool import tool, typed
 from recall.problems import RecallError
 from recall.text.json_data import JsonObject
@@ -11,10 +12,8 @@ from recall.text.json_data import JsonObject
     drafts={"anyOf": [typed("array", items=typed("object")), typed("object"), typed("string")]}
     | {"description": "{rule, rows: [{pattern, on, only_if}], fires: [calls], silent: [calls]}, or a list."},
 )
-def rule_propose(session: Session, drafts: object = None, **draft: object) -> JsonObject:
+def rule_propose(session: ServerSession, drafts: object = None, **draft: object) -> JsonObject:
     """The fields of one draft may also be the arguments themselves."""
-    from recall.learning.proposing import propose
-
     if (drafts is None) == (not draft):
         raise RecallError("rule_propose needs `drafts`, with one draft or a list of them, and nothing beside it")
     answer = propose(session.project(), draft or drafts)

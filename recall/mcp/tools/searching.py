@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from recall.mcp import views
-from recall.mcp.session import Session
+from recall.mcp.session import ServerSession
 from recall.mcp.tool import one_of, text, texts, tool, typed
 from recall.memory import browse
 from recall.memory.card import KNOWLEDGE, STATUSES, TIERS
@@ -29,7 +29,7 @@ _MOST_NAMED = 10
     statuses=typed("array", "Default: all but superseded and archived.", items=one_of(STATUSES)),
 )
 def memory_search(
-    session: Session,
+    session: ServerSession,
     query: str,
     limit: int = 10,
     project: str | None = None,
@@ -50,7 +50,7 @@ def memory_search(
     retrievalId=text(),
     used={"anyOf": [typed("boolean"), texts()], "description": "Their ids; or true for the first, false for none."},
 )
-def memory_feedback(session: Session, retrievalId: str, used: bool | Sequence[str]) -> JsonObject:
+def memory_feedback(session: ServerSession, retrievalId: str, used: bool | Sequence[str]) -> JsonObject:
     with session.memory() as memory:
         return give_feedback(memory, retrievalId, used)
 
@@ -59,7 +59,7 @@ def memory_feedback(session: Session, retrievalId: str, used: bool | Sequence[st
     "Add a file or folder of this project to the knowledge base, or refresh it. Skips ignored files and secrets.",
     path=text("From the project's root."),
 )
-def kb_ingest(session: Session, path: str) -> JsonObject:
+def kb_ingest(session: ServerSession, path: str) -> JsonObject:
     with session.memory() as memory:
         report = ingest(memory, path, inside=memory.project.root)
     counts = {name: len(value) if isinstance(value, list) else value for name, value in report.to_json().items()}
@@ -67,6 +67,6 @@ def kb_ingest(session: Session, path: str) -> JsonObject:
 
 
 @tool("Search the ingested files. Results have a path and a line.", read_only=True, query=text(), limit=LIMIT)
-def kb_search(session: Session, query: str, limit: int = 10) -> JsonObject:
+def kb_search(session: ServerSession, query: str, limit: int = 10) -> JsonObject:
     with session.memory() as memory:
         return views.results(search_knowledge(memory, query, limit))

@@ -4,7 +4,7 @@ import time
 
 from recall import __version__
 from recall.hosts.registry import DEFAULT
-from recall.mcp.session import Session
+from recall.mcp.session import ServerSession
 from recall.mcp.tool import text, tool
 from recall.memory import pins, projects, tiers
 from recall.memory.card import GLOBAL
@@ -25,7 +25,7 @@ _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 
 
 @tool("Get the pins and hot cards, unless hooks have already given them. Repeating it changes nothing.")
-def session_start(session: Session) -> JsonObject:
+def session_start(session: ServerSession) -> JsonObject:
     session.has_begun = True
     if off := _switched_off(session):
         return {"context": "", "tierSummary": None, "storage": None, "lastSessionAge": None, **off, **_tasks(session)}
@@ -38,7 +38,7 @@ def session_start(session: Session) -> JsonObject:
 
 
 @tool("Call on switching tasks: the pins and hot cards as they are now, and cards on the new task.", task=text())
-def session_refresh(session: Session, task: str = "") -> JsonObject:
+def session_refresh(session: ServerSession, task: str = "") -> JsonObject:
     session.opening = None
     if off := _switched_off(session):
         return {"context": "", **off}
@@ -47,7 +47,7 @@ def session_refresh(session: Session, task: str = "") -> JsonObject:
 
 
 @tool("The pins and hot cards alone, as after a compaction.", read_only=True)
-def session_context(session: Session) -> JsonObject:
+def session_context(session: ServerSession) -> JsonObject:
     if off := _switched_off(session):
         return {"context": "", **off}
     with session.memory() as memory:
@@ -55,7 +55,7 @@ def session_context(session: Session) -> JsonObject:
 
 
 @tool("End of a session: lets unused cards sink a tier. Deletes nothing.")
-def session_end(session: Session) -> JsonObject:
+def session_end(session: ServerSession) -> JsonObject:
     session.opening, session.has_begun = None, False
     if off := _switched_off(session):
         return {"sunk": {}, **off}
@@ -65,7 +65,7 @@ def session_end(session: Session) -> JsonObject:
 
 
 @tool("Use another project's memories from now on. With no name, go back to this folder's.", project=text())
-def memory_set_project(session: Session, project: str = "") -> JsonObject:
+def memory_set_project(session: ServerSession, project: str = "") -> JsonObject:
     with session.memory(chosen_project=False) as memory:
         session.keys, session.opening = projects.keys_for(memory, project) if project else (), None
         memory.keys = session.keys or memory.keys
@@ -74,7 +74,7 @@ def memory_set_project(session: Session, project: str = "") -> JsonObject:
 
 
 @tool("The store, its counts, search quality and the model's state.", read_only=True)
-def status(session: Session) -> JsonObject:
+def status(session: ServerSession) -> JsonObject:
     try:
         with session.memory() as memory:
             report = _overview(memory) | {"retrievalQuality": tiers.retrieval_quality(memory)}
@@ -117,13 +117,13 @@ def _hint(kind: str, message: object) -> JsonObject:
     return {"type": kind, "message": message}
 
 
-def _switched_off(session: Session) -> JsonObject:
+def _switched_off(session: ServerSession) -> JsonObject:
     project = session.project()
     reasons = reasons_off(project, load_config(project)[0])
     return {"hints": [_hint("switched_off", reason) for reason in reasons]} if reasons else {}
 
 
-def _tasks(session: Session) -> JsonObject:
+def _tasks(session: ServerSession) -> JsonObject:
     return {"backgroundTasks": {"embedding": session.indexer.report}}
 
 

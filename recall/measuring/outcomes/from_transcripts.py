@@ -15,7 +15,7 @@ from recall.engine.index import RuleIndex
 from recall.engine.shell.programs import Invocation, Programs, programs_with
 from recall.engine.shell.script import Script
 from recall.engine.triggers.table import TRIGGERS
-from recall.hosts.transcripts.steps import Call, Compaction, Outcome, Step
+from recall.hosts.transcripts.steps import Call, Compaction, Outcome, TranscriptStep
 from recall.measuring.outcomes import records as kept
 from recall.measuring.outcomes.records import Firing
 from recall.measuring.replay import Replay
@@ -29,7 +29,7 @@ _ALIKE = 0.6
 _COMPARED_LENGTH = 300
 
 
-class Attempt:
+class ComparableCall:
     def __init__(self, call: Call, programs: Programs) -> None:
         self.call = call
         self._programs = programs
@@ -38,22 +38,22 @@ class Attempt:
         """The same for a call and its retry."""
         self._file = before.file
 
-    def is_variant_of(self, earlier: "Attempt") -> bool:
+    def is_variant_of(self, earlier: "ComparableCall") -> bool:
         """The same program and subcommand, or another program on the same thing: `trash out` for `rm -rf out`."""
         if not (self.call.command and earlier.call.command):
             return self._has_target_of(earlier)
         return any(self._has_like(wanted, any_operands=True) for wanted in earlier._work)
 
-    def is_next_try_of(self, earlier: "Attempt") -> bool:
+    def is_next_try_of(self, earlier: "ComparableCall") -> bool:
         """Stricter, since `make lint` passing says nothing of `make test`."""
         if not (self.call.command and earlier.call.command):
             return self._has_target_of(earlier)
         return any(self._has_like(wanted, any_operands=False) for wanted in earlier._work[-1:])
 
-    def hides_more_than(self, earlier: "Attempt") -> bool:
+    def hides_more_than(self, earlier: "ComparableCall") -> bool:
         return bool(self._filters - earlier._filters)
 
-    def _has_target_of(self, earlier: "Attempt") -> bool:
+    def _has_target_of(self, earlier: "ComparableCall") -> bool:
         is_same_kind = self.call.tool == earlier.call.tool or {self.call.tool, earlier.call.tool} <= set(WRITING_TOOLS)
         return is_same_kind and self._file == earlier._file
 
@@ -100,7 +100,7 @@ _SWITCH = re.compile(r"\b(OPENCLAW_)?RECALL_OFF=\w+ ")
 _FINAL = (kept.SENT_AGAIN, kept.GONE, kept.PERSISTED)
 
 
-class _Seen(Attempt):
+class _Seen(ComparableCall):
     """A call, with the lessons that it and its result match."""
 
     def __init__(self, call: Call, programs: Programs, replay: Replay) -> None:
@@ -171,7 +171,7 @@ class OutcomeReader:
         self._open: defaultdict[str, list[_Watch]] = defaultdict(list)
         self._paused: set[tuple[str, str]] = set()
 
-    def outcomes(self, steps: Iterable[Step]) -> list[str]:
+    def outcomes(self, steps: Iterable[TranscriptStep]) -> list[str]:
         """One for each firing. Where the steps are no better evidence, it is the one that the firing has."""
         calls: set[str | None] = {None}
         for step in steps if self._firings else ():

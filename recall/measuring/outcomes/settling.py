@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from recall.active_rules import current_snapshot
 from recall.hosts.registry import DEFAULT
 from recall.hosts.transcripts.finding import transcripts_at, transcripts_by_session
 from recall.hosts.transcripts.formats import format_of
@@ -16,7 +17,6 @@ from recall.memory.record_store import RecordStore, open_records
 from recall.problems import RecallError
 from recall.project.layout import Project
 from recall.session.audit import FOLLOW_UPS, LOG
-from recall.session.snapshot import current_snapshot
 from recall.text.digest import digest
 
 _LONGEST_WAIT_SECONDS = 10

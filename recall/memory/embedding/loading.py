@@ -15,7 +15,9 @@ from recall.memory.embedding.model_files import (
     WEIGHTS,
     ModelFiles,
     ModelUnavailableError,
+    cached_checksum,
     hub_cache,
+    is_damaged,
     is_hub_name,
     locate,
 )
@@ -64,8 +66,6 @@ def _stamp(path: str) -> tuple[int, ...]:
 
 
 def _load(model: str, files: ModelFiles) -> Embedder | ModelUnavailableError:
-    from recall.memory.embedding.model_files import cached_checksum, is_damaged
-
     remedy = "run `recall model fetch`" if is_hub_name(model) else "replace its files"
     try:
         if any(is_damaged(path, cached_checksum(path)) for path in files):
@@ -107,7 +107,7 @@ def fetch_model(model: str) -> Embedder:
 
 
 def _download(model: str) -> None:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # noqa: TID251
     from huggingface_hub import list_repo_files
 
     offered = list_repo_files(model)
@@ -122,8 +122,6 @@ def _download(model: str) -> None:
 
 def _download_verified(model: str, name: str) -> None:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-
-    from recall.memory.embedding.model_files import is_damaged
 
     checksum = get_hf_file_metadata(hf_hub_url(model, name)).etag or ""
     for _ in ("the copy that may be there", "a fresh one"):

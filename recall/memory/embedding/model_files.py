@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from recall import environment
 from recall.problems import RecallError
 
 Phase = Literal["missing", "corrupted", "failed", "downloading"]
@@ -41,9 +42,15 @@ def is_hub_name(model: str) -> bool:
 
 def hub_cache() -> str:
     """The same folder that huggingface_hub chooses."""
-    home = os.environ.get("HF_HOME") or os.path.join(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    cache = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or os.path.join(home, "hub")
-    return os.path.expandvars(os.path.expanduser(cache))
+    home = environment.variable("HF_HOME") or os.path.join(
+        environment.variable("XDG_CACHE_HOME") or "~/.cache", "huggingface"
+    )
+    cache = (
+        environment.variable("HF_HUB_CACHE")
+        or environment.variable("HUGGINGFACE_HUB_CACHE")
+        or os.path.join(home, "hub")
+    )
+    return os.path.expandvars(environment.expand_user(cache))
 
 
 def cached_repository(model: str) -> str:
@@ -62,7 +69,7 @@ def locate(model: str) -> ModelFiles:
 
 
 def _in_own_folder(model: str) -> ModelFiles:
-    folder = os.path.expanduser(model)
+    folder = environment.expand_user(model)
     # A relative path would let whichever repository we run in supply the model.
     if not os.path.isabs(folder):
         raise ModelUnavailableError(

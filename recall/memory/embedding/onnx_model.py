@@ -62,7 +62,7 @@ def _tokenizer(path: str) -> CompiledTokenizer:
 
 def _session(path: str) -> Any:
     # Without this, the import alone makes a device id in the user's home and starts an uploader.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # noqa: TID251
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

@@ -5,14 +5,12 @@ configuration, which can name programs.
 """
 
 import os
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from fnmatch import fnmatch
 
-from recall import environment
 from recall.problems import Problem
-from recall.project.git import checkout_at, folders_up_from
+from recall.project.git import checkout_at, folders_up_from, run_git
 from recall.project.layout import stays_inside
 
 _GENERATED = (
@@ -88,13 +86,10 @@ def ignored_in(folder: str) -> set[str]:
         own := os.path.join(checkout.shared_folder, "info", "exclude")
     ):
         listing += ["--exclude-from", own]
-    try:
-        with tempfile.TemporaryDirectory() as empty:
-            _git(empty, empty, "init", "--bare", "--template=")
-            names = _git(empty, folder, *listing).split(b"\0")
-    except (OSError, subprocess.SubprocessError):
-        return set()
-    return {os.path.normpath(os.path.join(folder, os.fsdecode(name))) for name in names if name}
+    with tempfile.TemporaryDirectory() as empty:
+        run_git(empty, "init", "--bare", "--template=")
+        names = (run_git(folder, "--git-dir", empty, *listing, seconds=60) or "").split("\0")
+    return {os.path.normpath(os.path.join(folder, name)) for name in names if name}
 
 
 def is_ignored(path: str, top: str) -> bool:
@@ -107,11 +102,3 @@ def is_ignored(path: str, top: str) -> bool:
 
 def is_checkout(folder: str) -> bool:
     return checkout_at(folder) is not None
-
-
-def _git(repository: str, folder: str, *arguments: str) -> bytes:
-    command = ["git", "-C", folder, "--git-dir", repository, "-c", "core.fsmonitor=", *arguments]
-    variables = {name: value for name, value in environment.variables().items() if not name.startswith("GIT_")}
-    return subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, env=variables, timeout=60, check=True
-    ).stdout

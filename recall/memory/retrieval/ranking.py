@@ -25,7 +25,7 @@ _HOLDERS = 100
 _UNRELATED_COSINE = 0.15
 
 
-class Hit(NamedTuple):
+class SearchHit(NamedTuple):
     card: Card
     score: float
 
@@ -33,7 +33,7 @@ class Hit(NamedTuple):
 class Found(NamedTuple):
     retrieval_id: str
     mode: str
-    hits: list[Hit]
+    hits: list[SearchHit]
     hints: list[str]
 
     def to_json(self) -> JsonObject:
@@ -82,13 +82,13 @@ class _Ranking:
         self._literals = literals(query)
         self._meaning = (embedder.name, embedder.embed([query])[0]) if embedder else None
 
-    def among(self, selection: Selection) -> list[Hit]:
+    def among(self, selection: Selection) -> list[SearchHit]:
         scores = self._blended(self._keyword_scores(selection), selection)
         depth = self._limit + (_RERANKED_FOR_LITERALS if self._literals else _RERANKED)
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:depth]
         weights = {name: category.weight for name, category in categories(self._memory.store).items()}
         cards = self._memory.store.cards(EVERYTHING._replace(ids=best), "newest")
-        hits = [Hit(card, scores[card.id] * self._standing(card, weights)) for card in cards]
+        hits = [SearchHit(card, scores[card.id] * self._standing(card, weights)) for card in cards]
         hits = sorted(hits, key=lambda hit: -hit.score)[: self._limit]
         return [hit._replace(card=self._memory.as_of_now(hit.card)) for hit in hits]
 
@@ -130,7 +130,7 @@ def _over_best(scores: Hits) -> Hits:
     return {id: score / best for id, score in scores.items()}
 
 
-def _is_weak(query: str, hits: list[Hit]) -> bool:
+def _is_weak(query: str, hits: list[SearchHit]) -> bool:
     terms = search_terms(query)
     held = {term[:5] for term in terms_of(hits[0].card.content)} if hits else set()
     return sum(term[:5] in held for term in terms) * 2 <= len(terms)

@@ -11,7 +11,7 @@ from recall.memory.card import Card
 from recall.memory.store import rows
 from recall.memory.store.selection import EVERYTHING, Selection
 from recall.problems import RecallError
-from recall.text.json_data import JsonObject
+from recall.text.json_data import JsonObject, from_json
 
 WAIT_SECONDS = 15.0
 UPKEEP = "upkeep"
@@ -205,7 +205,7 @@ class Store(ABC):
             conditions.append(f"project IN ({', '.join('?' * len(projects))})")
         sql = f"SELECT kind, project, id, label, time, data FROM records WHERE {' AND '.join(conditions) or '1 = 1'}"
         found = self.run(f"{sql} ORDER BY time", [*given.values(), *(projects or ())])
-        return [Record._make([*row[:-1], json.loads(row[-1])]) for row in found]
+        return [Record._make([*row[:-1], from_json(row[-1])]) for row in found]
 
     def remove_record(self, kind: str, project: str, id: str) -> None:
         with self.transaction():

@@ -5,6 +5,7 @@ import re
 from hashlib import sha256
 
 from recall.memory.card import TRAITS, Card
+from recall.text.json_data import from_json
 from recall.text.similarity import normalised
 from recall.text.terms import spaced
 
@@ -37,7 +38,7 @@ def document(card: Card) -> str:
 
 
 def card_of(saved: str) -> Card:
-    return Card.from_json(json.loads(saved))
+    return Card.from_json(from_json(saved))
 
 
 def searched_text(card: Card) -> str:

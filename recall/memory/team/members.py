@@ -8,6 +8,7 @@ from recall.memory.location import Location
 from recall.problems import RecallError
 from recall.project.config import Config
 from recall.project.files import MEGABYTE, read_text, write_atomically
+from recall.project.git import run_git
 from recall.project.layout import Home
 from recall.text.digest import digest
 
@@ -32,21 +33,10 @@ def member_id(location: Location) -> str:
 
 def author_of(config: Config, location: Location) -> str:
     """From the user's own settings alone, so that one person has one name in every repository."""
-    if name := config.author or _git_address():
+    if name := config.author or run_git(os.path.abspath(os.sep), "config", "--global", "--includes", "user.email"):
         return name
     # In a team, half of whom may be `root` or `vscode`, the account's name is not enough.
     return f"{account_name()}-{digest(member_id(location))[:6]}" if location.url else account_name()
-
-
-def _git_address() -> str:
-    import subprocess
-
-    try:
-        asked = ["git", "config", "--global", "--includes", "user.email"]
-        done = subprocess.run(asked, stdin=subprocess.DEVNULL, capture_output=True, timeout=5)
-        return done.stdout.decode(errors="replace").strip()
-    except (OSError, subprocess.SubprocessError):
-        return ""
 
 
 def account_name() -> str:

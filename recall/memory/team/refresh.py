@@ -1,6 +1,7 @@
 """Keeps the local copy of a team's cards fresh from a detached process, so that no hook waits for the network."""
 
 import os
+import threading
 import time
 
 from recall import environment
@@ -22,7 +23,8 @@ def refresh_soon(project: Project, cards_file: str) -> None:
     try:
         state.write(_STARTED, b"\n")
         variables = {**environment.variables(), "RECALL_HOME": project.user_home.folder}
-        start_detached("recall.memory.team_upkeep", "refresh", project.root, variables=variables)
+        process = start_detached("recall.memory.team_upkeep", "refresh", project.root, variables=variables)
+        threading.Thread(target=process.wait, daemon=True).start()  # Else it would stay behind as the daemon's zombie.
     except OSError:
         pass  # `recall store status` shows how old the copy is.
 

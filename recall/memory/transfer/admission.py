@@ -8,9 +8,10 @@ from typing import TypeGuard
 from recall.memory import categories, projects
 from recall.memory.card import FIELD_NAMES, GLOBAL, KNOWLEDGE, Card
 from recall.memory.handle import Memory
-from recall.memory.transfer.entry import Entry, derived_id
-from recall.memory.transfer.values import MAX_ITEMS, checked_value, refuse_secret
-from recall.memory.write.fields import RejectionError, checked, first_sentence, refuse_secret_claim, secret_warning
+from recall.memory.transfer.entry import ImportedEntry, derived_id
+from recall.memory.transfer.values import checked_value, refuse_secret
+from recall.memory.write.fields import checked, first_sentence, refuse_secret_claim, secret_warning
+from recall.memory.write.forms import MAX_IMPORTED_ITEMS, RejectionError
 from recall.model.trigger import TRIGGER_COLUMNS, Trigger
 from recall.problems import Problem, RecallError, did_you_mean
 from recall.text.json_data import JsonObject
@@ -28,7 +29,7 @@ class Admission:
         self._projects: dict[str, str] = {}
         self._unknown_fields: set[str] = set()
 
-    def card(self, entry: Entry) -> Card:
+    def card(self, entry: ImportedEntry) -> Card:
         """Raises RejectionError."""
         # An export holds what a store has accepted, perhaps before it looked like a secret. That must not be lost.
         is_exported = _is_exported(entry)
@@ -53,7 +54,7 @@ class Admission:
             card.content = given["content"]  # A piece of a file keeps its indentation.
         return card
 
-    def _known_fields(self, entry: Entry, is_exported: bool) -> JsonObject:
+    def _known_fields(self, entry: ImportedEntry, is_exported: bool) -> JsonObject:
         if entry.fields.keys() <= FIELD_NAMES:
             return entry.fields
         if is_exported:
@@ -72,7 +73,7 @@ class Admission:
         self._unknown_fields |= unknown.keys()
         return {name: value for name, value in given.items() if name in FIELD_NAMES}
 
-    def _checked(self, entry: Entry, given: JsonObject) -> JsonObject:
+    def _checked(self, entry: ImportedEntry, given: JsonObject) -> JsonObject:
         fields, notes = {}, []
         if "summary" in given and given["summary"] == first_sentence(str(given.get("content"))):
             del given["summary"]  # It is derived again, which is quicker than checking it.
@@ -142,7 +143,7 @@ class Admission:
         if "created_at" not in fields:
             card.created_at = card.updated_at
 
-    def _mend(self, entry: Entry, card: Card) -> None:
+    def _mend(self, entry: ImportedEntry, card: Card) -> None:
         if bool(card.claim_key) != bool(card.claim_value):
             card.claim_key = card.claim_value = ""
             self._notes.append(entry.problem("a claim needs both a key and a value, so it is imported without one"))
@@ -152,7 +153,7 @@ class Admission:
             self._notes.append(entry.problem(f"{reason}; distil it, and pin that"))
 
 
-def _is_exported(entry: Entry) -> bool:
+def _is_exported(entry: ImportedEntry) -> bool:
     return entry.fields.keys() >= _OF_AN_EXPORT and not entry.row
 
 
@@ -163,7 +164,7 @@ def _refuse_secrets(given: JsonObject, find: Callable[[str], str]) -> None:
 
 
 def _listed(value: object) -> list[object]:
-    return value[:MAX_ITEMS] if isinstance(value, list) else [value]
+    return value[:MAX_IMPORTED_ITEMS] if isinstance(value, list) else [value]
 
 
 def _is_a_trigger(cells: object) -> TypeGuard[dict[str, str]]:

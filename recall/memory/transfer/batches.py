@@ -7,7 +7,7 @@ from recall.memory import categories, projects
 from recall.memory.card import FIELD_NAMES, GLOBAL, Card
 from recall.memory.handle import Memory
 from recall.memory.store.selection import EVERYTHING
-from recall.memory.transfer.entry import Entry, derived_id
+from recall.memory.transfer.entry import ImportedEntry, derived_id
 from recall.memory.transfer.values import LINKS
 from recall.problems import Problem
 from recall.text.json_data import JsonObject
@@ -37,13 +37,13 @@ class Batches:
         self._renamed: dict[str, str] = {}
         self._projects = {*memory.keys, GLOBAL}
 
-    def write(self, batch: Sequence[tuple[Entry, Card]]) -> None:
+    def write(self, batch: Sequence[tuple[ImportedEntry, Card]]) -> None:
         with self._memory.writing():
             self.weigh(batch)
             self._put(list(self._unwritten.values()))
         self._unwritten.clear()
 
-    def weigh(self, batch: Sequence[tuple[Entry, Card]]) -> None:
+    def weigh(self, batch: Sequence[tuple[ImportedEntry, Card]]) -> None:
         """Report what `write` would do."""
         stored = self._memory.store.cards(EVERYTHING._replace(ids=[card.id for _, card in batch]))
         self._stored = {card.id: card for card in stored}
@@ -54,7 +54,7 @@ class Batches:
             else:
                 self._add(card)
 
-    def _claim_id(self, card: Card, entry: Entry) -> Card | None:
+    def _claim_id(self, card: Card, entry: ImportedEntry) -> Card | None:
         """The same memory, if it is known. The card gets another id if a different memory has its own."""
         given = card.id
         while known := self._unwritten.get(card.id) or self._stored.get(card.id):
@@ -73,7 +73,7 @@ class Batches:
             self._projects.add(card.project)
             self._report.elsewhere.append(card.project)
 
-    def _compare(self, entry: Entry, known: Card, card: Card) -> None:
+    def _compare(self, entry: ImportedEntry, known: Card, card: Card) -> None:
         if is_later_version(known, card):
             self._unwritten[card.id] = card
             self._report.updated += 1

@@ -10,7 +10,7 @@ from recall.text.json_data import JsonObject
 from recall.text.secrets import redact
 
 
-class Entry(NamedTuple):
+class ImportedEntry(NamedTuple):
     file: str
     line: int
     fields: JsonObject

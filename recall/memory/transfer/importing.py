@@ -14,7 +14,7 @@ from recall.memory.store.sqlite import SqliteStore
 from recall.memory.transfer import records
 from recall.memory.transfer.admission import Admission
 from recall.memory.transfer.batches import Batches, Imported
-from recall.memory.transfer.entry import Entry
+from recall.memory.transfer.entry import ImportedEntry
 from recall.memory.transfer.sources import JSON_LINES, Source
 from recall.memory.write.fields import secret_in
 from recall.problems import Problem, RecallError
@@ -65,11 +65,11 @@ class _Import:
         self._admission = Admission(memory, self.report.notes, project)
         self._batches = Batches(memory, self.report)
 
-    def take(self, batch: list[Entry | Problem]) -> None:
+    def take(self, batch: list[ImportedEntry | Problem]) -> None:
         if cards := list(self._cards(batch)):  # The slow part, so it comes before the lock.
             (self._batches.weigh if self._dry_run else self._batches.write)(cards)
 
-    def _cards(self, batch: list[Entry | Problem]) -> Iterator[tuple[Entry, Card]]:
+    def _cards(self, batch: list[ImportedEntry | Problem]) -> Iterator[tuple[ImportedEntry, Card]]:
         for entry in batch:
             if isinstance(entry, Problem):
                 self.report.rejected.append(entry)
@@ -89,7 +89,7 @@ class _Import:
             except RecursionError:
                 self.report.rejected.append(entry.problem("it is nested too deeply; give plain fields"))
 
-    def _take_categories(self, entry: Entry) -> None:
+    def _take_categories(self, entry: ImportedEntry) -> None:
         if definitions := entry.fields.pop("categories", None):
             try:
                 records.add_categories(self._memory.store, definitions, self._dry_run)

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO
 
-from recall.memory.transfer.entry import Entry
+from recall.memory.transfer.entry import ImportedEntry
 from recall.problems import Problem, RecallError
 from recall.project.files import MEGABYTE, encoding_of
 
@@ -20,7 +20,7 @@ _VALUE_START = re.compile(r"[^][,\s]")
 _PARSER = json.JSONDecoder(strict=False)
 
 
-def read_entries(name: str, file: BinaryIO) -> Iterator[Entry | Problem]:
+def read_entries(name: str, file: BinaryIO) -> Iterator[ImportedEntry | Problem]:
     """An indented JSON document, as `jq` prints it, is read too."""
     lines = _if_json(name, ((number, line) for number, line in enumerate(_lines(name, file), 1) if line))
     for place, (number, line) in enumerate(lines):
@@ -43,7 +43,7 @@ def _if_json(name: str, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int,
     return chain(start, lines)
 
 
-def _entries(name: str, number: int, text: str) -> Iterator[Entry | Problem]:
+def _entries(name: str, number: int, text: str) -> Iterator[ImportedEntry | Problem]:
     counted = end = 0
     while found := _VALUE_START.search(text, end):
         number, counted = number + text.count("\n", counted, found.start()), found.start()
@@ -57,7 +57,7 @@ def _entries(name: str, number: int, text: str) -> Iterator[Entry | Problem]:
         if not isinstance(value, dict):
             yield Problem(name, number, 'it is not an object such as {"content": "..."}')
             return
-        yield Entry(name, number, value)
+        yield ImportedEntry(name, number, value)
 
 
 def _rest_of_document(name: str, first: str, number: int, lines: Iterator[tuple[int, str]]) -> str:

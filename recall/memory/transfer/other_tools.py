@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 
 from recall.memory.card import KNOWLEDGE, MEMORY_TYPES, now
 from recall.memory.identity import project_keys
-from recall.memory.transfer.entry import Entry, derived_id
+from recall.memory.transfer.entry import ImportedEntry, derived_id
 from recall.memory.transfer.sqlite_files import table_names
 from recall.memory.transfer.values import LINKS, moment
-from recall.memory.write.fields import RejectionError
+from recall.memory.write.forms import RejectionError
 from recall.project.config import load_config
 from recall.project.layout import HOME_NAME, Project
 from recall.text.json_data import JsonObject
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     table: str
     id: object
     """The other tool's id, which the links in `fields` use too."""
@@ -59,18 +59,18 @@ def texts_in(value: object) -> object:
     return [item if isinstance(item, str) else json.dumps(item, ensure_ascii=False) for item in items]
 
 
-def entries(tool: str, file: str, rows: list[Row]) -> Iterator[Entry]:
+def entries(tool: str, file: str, rows: list[TableRow]) -> Iterator[ImportedEntry]:
     cards = _with_ids(tool, rows)
     by_their_id = {str(row.id): row.fields for row in cards.values()}
     for row in cards.values():
         _translate_links(row.fields, by_their_id)
     _complete_supersession({id: row.fields for id, row in cards.items()})
-    return (Entry(file, 0, row.fields, f"{row.table} {row.id}") for row in cards.values())
+    return (ImportedEntry(file, 0, row.fields, f"{row.table} {row.id}") for row in cards.values())
 
 
-def _with_ids(tool: str, rows: list[Row]) -> dict[str, Row]:
+def _with_ids(tool: str, rows: list[TableRow]) -> dict[str, TableRow]:
     """Of two rows with one id and one text, the later counts."""
-    cards: dict[str, Row] = {}
+    cards: dict[str, TableRow] = {}
     for row in rows:
         id = derived_id(tool, str(row.id), row.identity)
         if id in cards and cards[id].fields["content"] != row.fields["content"]:
@@ -122,11 +122,11 @@ _KEPT = (
 )  # fmt: skip
 
 
-def read_recall(database: sqlite3.Connection, project: str) -> list[Row]:
+def read_recall(database: sqlite3.Connection, project: str) -> list[TableRow]:
     return [recall_row(record, project) for record in table(database, "memories")]
 
 
-def recall_row(record: JsonObject, project: str) -> Row:
+def recall_row(record: JsonObject, project: str) -> TableRow:
     metadata = object_in(record.get("metadata"))
     status = str(metadata.get("status") or "active").lower()
     fields = {name: metadata.get(name) for name in _KEPT} | {
@@ -139,7 +139,7 @@ def recall_row(record: JsonObject, project: str) -> Row:
     if isinstance(fields["claim_value"], bool | list | dict):
         fields["claim_value"] = json.dumps(fields["claim_value"])
     # Ids count from 1 in every store.
-    return Row("memory", record.get("id", record.get("timestamp")), fields, [project, fields["content"]])
+    return TableRow("memory", record.get("id", record.get("timestamp")), fields, [project, fields["content"]])
 
 
 def recall_owner(path: str) -> str:
@@ -157,7 +157,7 @@ REKAL_COLUMNS = frozenset({"content", "project", "tags", "created_at"})
 _RELATIONS = {"supersedes": "supersedes", "contradicts": "conflicts_with", "related_to": "related_to"}
 
 
-def read_rekal(database: sqlite3.Connection) -> list[Row]:
+def read_rekal(database: sqlite3.Connection) -> list[TableRow]:
     rows = [_rekal_row(record) for record in table(database, "memories")]
     by_id = {row.id: row for row in rows}
     for link in table(database, "memory_links"):
@@ -166,14 +166,14 @@ def read_rekal(database: sqlite3.Connection) -> list[Row]:
     return rows
 
 
-def _rekal_row(record: JsonObject) -> Row:
+def _rekal_row(record: JsonObject) -> TableRow:
     fields = {name: record.get(name) for name in ("content", "project", "created_at", "updated_at", "memory_type")}
     fields |= {
         "tags": texts_in(record["tags"]),
         "tier": "cold" if record.get("tier") == "scratch" else "warm",
         "status": "archived" if _has_expired(record.get("expires_at")) else "active",
     }
-    return Row("memory", record.get("id"), fields, record["created_at"])
+    return TableRow("memory", record.get("id"), fields, record["created_at"])
 
 
 def _has_expired(time: object) -> bool:
@@ -188,11 +188,11 @@ TOTAL_RECALL_TABLES = [
 ]
 
 
-def read_total_recall(database: sqlite3.Connection) -> list[Row]:
+def read_total_recall(database: sqlite3.Connection) -> list[TableRow]:
     return [_total_recall_row(name, record) for name in TOTAL_RECALL_TABLES for record in table(database, name)]
 
 
-def _total_recall_row(table_name: str, record: JsonObject) -> Row:
+def _total_recall_row(table_name: str, record: JsonObject) -> TableRow:
     tier, _, kind = table_name.partition("_")
     is_pin = tier == "pinned" or (tier == "hot" and record.get("sticky") == 1)
     entry_type = str(object_in(record.get("metadata")).get("entry_type") or record.get("entry_type")).lower()
@@ -208,14 +208,14 @@ def _total_recall_row(table_name: str, record: JsonObject) -> Row:
     }
     if kind == KNOWLEDGE and not is_pin:
         fields |= {"tier": KNOWLEDGE, "source_path": record.get("source") or TOTAL_RECALL}
-    return Row(table_name, record.get("id"), fields, record.get("created_at"))
+    return TableRow(table_name, record.get("id"), fields, record.get("created_at"))
 
 
 OPENLMLIB = "OpenLMlib"
 OPENLMLIB_TABLES = frozenset({"findings", "findings_text"})
 
 
-def read_openlmlib(database: sqlite3.Connection) -> list[Row]:
+def read_openlmlib(database: sqlite3.Connection) -> list[TableRow]:
     texts, audits = (
         {record.get("id"): record for record in table(database, name)} for name in ("findings_text", "findings_audit")
     )
@@ -225,9 +225,9 @@ def read_openlmlib(database: sqlite3.Connection) -> list[Row]:
     ]
 
 
-def _openlmlib_row(record: JsonObject) -> Row:
+def _openlmlib_row(record: JsonObject) -> TableRow:
     kept = ("project", "confidence", "created_at", "status", "reasoning", "full_text", "proposed_by")
     fields = {name: record.get(name) for name in kept}
     fields |= {name: texts_in(record.get(name)) for name in ("tags", "evidence", "caveats")}
     fields |= {"content": record.get("claim"), "memory_type": "finding"}
-    return Row("finding", record.get("id"), fields, record.get("created_at"))
+    return TableRow("finding", record.get("id"), fields, record.get("created_at"))

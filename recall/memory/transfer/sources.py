@@ -13,7 +13,7 @@ from recall.memory.location import locate
 from recall.memory.store.damage import fault_in
 from recall.memory.store.sqlite import SqliteStore
 from recall.memory.transfer import other_tools
-from recall.memory.transfer.entry import Entry
+from recall.memory.transfer.entry import ImportedEntry
 from recall.memory.transfer.json_lines import read_entries
 from recall.memory.transfer.other_tools import RECALL_FOLDERS, entries
 from recall.memory.transfer.records import IMPORTED
@@ -41,7 +41,7 @@ class Source(NamedTuple):
     path: str
     """A file, or the folder of RECALL's JSON Lines."""
 
-    def entries(self, project: str) -> Iterator[Entry | Problem]:
+    def entries(self, project: str) -> Iterator[ImportedEntry | Problem]:
         """`project` is the key for a store that does not say whose it is."""
         if self.tool == JSON_LINES:
             yield from _lines_in(self.path)
@@ -66,12 +66,12 @@ class Source(NamedTuple):
         with open(self.path, "rb") as file:
             return sum(block.count(b"\n") for block in iter(lambda: file.read(MEGABYTE), b""))
 
-    def _recall_lines(self, project: str) -> Iterator[Entry | Problem]:
+    def _recall_lines(self, project: str) -> Iterator[ImportedEntry | Problem]:
         files = _recall_files(self.path) if os.path.isdir(self.path) else [self.path]
         found = [item for file in files for item in _lines_in(file)]
         yield from (item for item in found if isinstance(item, Problem))
         project = next(filter(None, map(other_tools.recall_owner, files)), project)
-        rows = [other_tools.recall_row(item.fields, project) for item in found if isinstance(item, Entry)]
+        rows = [other_tools.recall_row(item.fields, project) for item in found if isinstance(item, ImportedEntry)]
         yield from entries(self.tool, self.path, rows)
 
 
@@ -144,11 +144,11 @@ def _has_recall_lines(path: str) -> bool:
 
 def _first_fields(path: str) -> JsonObject:
     with suppress(RecallError):
-        return next((item.fields for item in islice(_lines_in(path), 20) if isinstance(item, Entry)), {})
+        return next((item.fields for item in islice(_lines_in(path), 20) if isinstance(item, ImportedEntry)), {})
     return {}
 
 
-def _lines_in(path: str) -> Iterator[Entry | Problem]:
+def _lines_in(path: str) -> Iterator[ImportedEntry | Problem]:
     with nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as file:
         yield from read_entries("stdin" if path == STDIN else path, file)
 

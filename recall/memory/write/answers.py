@@ -30,7 +30,7 @@ class Neighbour(NamedTuple):
         }
 
 
-class Answer(NamedTuple):
+class SaveAnswer(NamedTuple):
     result: str
     """saved, saved_related, updated_existing, ignored or rejected."""
     next_action: str

@@ -5,6 +5,7 @@ from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS
 from recall.memory.categories import categories
 from recall.memory.handle import Memory
 from recall.memory.write import fields, preferences
+from recall.memory.write.forms import MAX_LIST_LENGTH
 from recall.model.trigger import STOP
 from recall.text.json_data import JsonObject
 
@@ -30,7 +31,7 @@ def write_rules(memory: Memory) -> JsonObject:
             "pin": config.pin_length,
             "label": fields.MAX_LABEL_LENGTH,
             "long_text": fields.MAX_LONG_TEXT_LENGTH,
-            "list": fields.MAX_LIST_LENGTH,
+            "list": MAX_LIST_LENGTH,
         },
         "similarity": {"related": config.related_similarity, "duplicate_finding": config.duplicate_similarity},
         "preference_evidence": {

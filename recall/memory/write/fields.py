@@ -7,10 +7,10 @@ from dataclasses import astuple
 from recall.engine.shell.programs import Programs, programs_with
 from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS, TRAITS, Card
 from recall.memory.categories import category_name
+from recall.memory.write.forms import GIVEN_FORMS, MAX_LIST_LENGTH, TEXT, RejectionError, tidy
 from recall.model.trigger import TRIGGER_COLUMNS, Trigger
 from recall.problems import RecallError, did_you_mean
 from recall.project.config import Config
-from recall.project.files import one_line
 from recall.sources.breadth import why_too_broad
 from recall.sources.gate import usable_rule
 from recall.sources.trigger_guess import with_guessed_on
@@ -19,19 +19,12 @@ from recall.text.secrets import find_secret
 
 MAX_LABEL_LENGTH = 1000
 MAX_LONG_TEXT_LENGTH = 100_000
-MAX_LIST_LENGTH = 50
 SUMMARY_LENGTH = 160
 _CHOICES = {"memory_type": MEMORY_TYPES, "status": STATUSES, "tier": TIERS}
 _LONGEST = {"text": MAX_LONG_TEXT_LENGTH, "texts": MAX_LONG_TEXT_LENGTH, "label": MAX_LABEL_LENGTH}
 _FORMS = {name: traits.form for name, traits in TRAITS.items() if traits.given}
 _FREE_TEXTS = [name for name, form in _FORMS.items() if form in ("content", "text", "texts", "words", "label")]
 _FORMS |= dict.fromkeys(("preference_evidence_type", "decision_id"), "label")  # These are weighed, and not stored.
-
-
-class RejectionError(RecallError):
-    def __init__(self, reason: str, remedy: str) -> None:
-        super().__init__(f"{reason}. {remedy}")
-        self.reason, self.remedy = reason, remedy
 
 
 def checked(given: Mapping[str, object], config: Config, *, seek_secrets: bool = True) -> JsonObject:
@@ -43,7 +36,7 @@ def checked(given: Mapping[str, object], config: Config, *, seek_secrets: bool =
             raise RejectionError(f"{shown} is unknown", did_you_mean(name, list(_FORMS)).capitalize())
         texts = list(_texts_in(value))
         _refuse_long(name, texts, config)
-        if seek_secrets and (kind := find_secret("\n".join(map(_tidy, texts)))):
+        if seek_secrets and (kind := find_secret("\n".join(map(tidy, texts)))):
             remedy = "Say where the secret is kept in place of its value, and save again."
             raise RejectionError(f"{name} holds what looks like {kind}", remedy)
     fields = {name: _READERS[_FORMS[name]](name, value) for name, value in present.items()}
@@ -59,7 +52,7 @@ def secret_in(value: object, find: Callable[[str], str] = find_secret) -> str:
         return secret_in(list(pairs), find)
     if isinstance(value, list):
         return next(filter(None, (secret_in(item, find) for item in value)), "")
-    return find(_tidy(value)) if isinstance(value, str) else ""
+    return find(tidy(value)) if isinstance(value, str) else ""
 
 
 def secret_warning(card: Card) -> str:
@@ -103,49 +96,15 @@ def _texts_in(value: object, depth: int = 0) -> Iterator[str]:
             yield from _texts_in(item, depth + 1)
 
 
-def _tidy(text: str) -> str:
-    """No database takes a NUL or half of a surrogate pair."""
-    return text.replace("\0", "").replace("\r\n", "\n").encode(errors="replace").decode().strip("\ufeff").strip()
-
-
-def _text(name: str, value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise RejectionError(f"{name} is not text", "Give a string.")
-    return _tidy(str(value))
-
-
-def _list(name: str, value: object) -> list[str]:
-    if isinstance(value, str):
-        value = value.split(",") if _FORMS[name] == "words" else [value]
-    if not isinstance(value, Sequence) or len(value) > MAX_LIST_LENGTH:
-        raise RejectionError(f"{name} is not a short list", f"Give at most {MAX_LIST_LENGTH} strings.")
-    return list(dict.fromkeys(filter(None, (_text(name, item) for item in value))))
-
-
-def _share(name: str, value: object) -> float:
-    try:
-        if 0 <= (number := float(_text(name, value))) <= 1:
-            return number
-    except (RejectionError, ValueError):
-        pass
-    raise RejectionError(f"{name} is not a number from 0 to 1", "Give one such as 0.8.")
-
-
-def _switch(name: str, value: object) -> bool:
-    if value not in (True, False):
-        raise RejectionError(f"{name} is not true or false", "Give one of those.")
-    return bool(value)
-
-
 def _choice(name: str, value: object) -> str:
-    if (word := _text(name, value).lower()) not in _CHOICES[name]:
+    if (word := str(TEXT.read(name, value)).lower()) not in _CHOICES[name]:
         raise RejectionError(f"{name} {word[:40]!r} is unknown", did_you_mean(word, list(_CHOICES[name])).capitalize())
     return word
 
 
 def _category(name: str, value: object) -> str:
     try:
-        return category_name(_text(name, value))
+        return category_name(TEXT.read(name, value))
     except RecallError as error:
         raise RejectionError("the category is not a name", f"Give another: {error}.") from error
 
@@ -163,7 +122,7 @@ def _trigger(item: object, programs: Programs) -> Trigger:
     try:
         if cells.keys() - set(TRIGGER_COLUMNS):
             raise RecallError(f"a trigger has only {', '.join(TRIGGER_COLUMNS)}, and never pauses")
-        texts = {name: _text(name, cell) for name, cell in cells.items() if cell is not None}
+        texts = {name: TEXT.read(name, cell) for name, cell in cells.items() if cell is not None}
         rule = usable_rule(
             with_guessed_on(texts | {"rule": "."}, programs, search_path=False),
             programs,
@@ -178,11 +137,7 @@ def _trigger(item: object, programs: Programs) -> Trigger:
 
 
 _READERS: dict[str, Callable[[str, object], object]] = {
-    **dict.fromkeys(("content", "text"), _text),
-    **dict.fromkeys(("words", "texts", "ids"), _list),
-    "label": lambda name, value: one_line(_text(name, value)),
-    "share": _share,
-    "switch": _switch,
+    **{name: form.read for name, form in GIVEN_FORMS.items()},
     "choice": _choice,
     "category": _category,
     "triggers": lambda _, value: value,

@@ -11,7 +11,8 @@ from recall.memory.handle import Memory
 from recall.memory.provenance import MAX_FILE_BYTES, file_hash
 from recall.memory.store.base import StoreError
 from recall.memory.store.selection import Selection
-from recall.memory.write.fields import RejectionError, first_sentence, refuse_secret_claim, secret_warning
+from recall.memory.write.fields import first_sentence, refuse_secret_claim, secret_warning
+from recall.memory.write.forms import RejectionError
 from recall.memory.write.neighbours import MOST_NEIGHBOURS, NeighbourSearch
 from recall.model.rule import Rule
 from recall.problems import RecallError

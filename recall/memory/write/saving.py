@@ -7,8 +7,9 @@ from recall.memory.card import GLOBAL, Card
 from recall.memory.handle import Memory
 from recall.memory.store.rows import fingerprint
 from recall.memory.write import preferences
-from recall.memory.write.answers import Answer, Neighbour
-from recall.memory.write.fields import RejectionError, checked
+from recall.memory.write.answers import Neighbour, SaveAnswer
+from recall.memory.write.fields import checked
+from recall.memory.write.forms import RejectionError
 from recall.memory.write.gate import confirmed, draft, trigger_warnings
 from recall.memory.write.neighbours import NeighbourSearch
 from recall.memory.write.transient import why_temporary
@@ -17,7 +18,7 @@ from recall.text.json_data import JsonObject
 _TO_MAKE_DURABLE = "Nothing was saved. If it will matter next month, restate it as a lasting fact or rule, and say why."
 
 
-def save(memory: Memory, given: Mapping[str, object], *, needs_evidence: bool = False) -> Answer:
+def save(memory: Memory, given: Mapping[str, object], *, needs_evidence: bool = False) -> SaveAnswer:
     """Save a card from its fields, or say why not. Raises StoreError if the store cannot be written.
 
     With `needs_evidence`, a preference is not taken as the user's own declaration.
@@ -26,7 +27,7 @@ def save(memory: Memory, given: Mapping[str, object], *, needs_evidence: bool = 
         fields = checked(given, memory.config)
         card = draft(memory, fields)
         if reason := why_temporary(card.content):
-            return Answer("ignored", _TO_MAKE_DURABLE, reason=reason, category=card.category)
+            return SaveAnswer("ignored", _TO_MAKE_DURABLE, reason=reason, category=card.category)
         if refusal := preferences.weigh_evidence(card, fields, needs_evidence):
             return refusal
         likeness = NeighbourSearch(memory, card)  # The slow part, so it comes before the lock.
@@ -37,11 +38,11 @@ def save(memory: Memory, given: Mapping[str, object], *, needs_evidence: bool = 
     return answer._replace(warnings=[*answer.warnings, *trigger_warnings(memory, card)])
 
 
-def rejected(error: RejectionError) -> Answer:
-    return Answer("rejected", error.remedy, reason=error.reason)
+def rejected(error: RejectionError) -> SaveAnswer:
+    return SaveAnswer("rejected", error.remedy, reason=error.reason)
 
 
-def add(memory: Memory, likeness: NeighbourSearch, related: Sequence[Neighbour] | None = None) -> Answer:
+def add(memory: Memory, likeness: NeighbourSearch, related: Sequence[Neighbour] | None = None) -> SaveAnswer:
     """Store a card that has passed the gate, linked to its neighbours. Call it inside `Memory.writing`."""
     card, related = likeness.card, likeness.neighbours() if related is None else related
     card.related_to = list(dict.fromkeys([*card.related_to, *(neighbour.card.id for neighbour in related)]))
@@ -50,38 +51,44 @@ def add(memory: Memory, likeness: NeighbourSearch, related: Sequence[Neighbour] 
     projects.remember_folder(memory, card.project)
     memory.store.put(card)
     likeness.keep_vector()
-    return Answer("saved_related" if related else "saved", _advice(card, related), card, "", related, warnings)
+    return SaveAnswer("saved_related" if related else "saved", _advice(card, related), card, "", related, warnings)
 
 
-def twin_of(memory: Memory, card: Card) -> Card | None:
+def duplicate_of(memory: Memory, card: Card) -> Card | None:
     """A current card with the same text, unless it makes another claim."""
-    twins = memory.store.cards(memory.scope_of(card)._replace(fingerprint=fingerprint(card.content)))
-    agreeing = (twin for twin in twins if not card.disputes(twin) and not _would_spread(card, twin))
-    return next((twin for twin in agreeing if card.claim_key in ("", twin.claim_key or card.claim_key)), None)
+    duplicates = memory.store.cards(memory.scope_of(card)._replace(fingerprint=fingerprint(card.content)))
+    agreeing = (
+        duplicate for duplicate in duplicates if not card.disputes(duplicate) and not _would_spread(card, duplicate)
+    )
+    return next(
+        (duplicate for duplicate in agreeing if card.claim_key in ("", duplicate.claim_key or card.claim_key)), None
+    )
 
 
-def _would_spread(card: Card, twin: Card) -> bool:
+def _would_spread(card: Card, duplicate: Card) -> bool:
     """Whether one project's pin, trigger, claim or source file would come to hold in all of them."""
-    adds = any(getattr(card, name) and not getattr(twin, name) for name in ("pinned", "claim_key", "source_path"))
-    return twin.project == GLOBAL != card.project and (adds or not set(card.triggers) <= set(twin.triggers))
+    adds = any(getattr(card, name) and not getattr(duplicate, name) for name in ("pinned", "claim_key", "source_path"))
+    return duplicate.project == GLOBAL != card.project and (adds or not set(card.triggers) <= set(duplicate.triggers))
 
 
-def _confirm_twin(memory: Memory, card: Card, fields: JsonObject) -> Answer | None:
-    if not (twin := twin_of(memory, card)):
+def _confirm_twin(memory: Memory, card: Card, fields: JsonObject) -> SaveAnswer | None:
+    if not (duplicate := duplicate_of(memory, card)):
         return None
     added: JsonObject = {
-        name: getattr(card, name) for name in _FILLED_IN if fields.get(name) and not getattr(twin, name)
+        name: getattr(card, name) for name in _FILLED_IN if fields.get(name) and not getattr(duplicate, name)
     }
-    added |= {name: list(dict.fromkeys([*getattr(twin, name), *getattr(card, name)])) for name in ("tags", "triggers")}
+    added |= {
+        name: list(dict.fromkeys([*getattr(duplicate, name), *getattr(card, name)])) for name in ("tags", "triggers")
+    }
     if card.source_path:
         added |= {"source_path": card.source_path, "source_hash": card.source_hash}
-    if twin.status == "hypothesis" or fields.get("status") in ("open", "resolved"):
+    if duplicate.status == "hypothesis" or fields.get("status") in ("open", "resolved"):
         added["status"] = card.status
     added |= {name: fields[name] for name in ("importance", "confidence") if name in fields}
-    if twin.details and card.details not in twin.details:
-        added |= checked({"details": f"{twin.details}\n\n{card.details}"}, memory.config, seek_secrets=False)
-    return Answer(
-        "updated_existing", "None: this was known already, and is now confirmed.", confirmed(memory, twin, **added)
+    if duplicate.details and card.details not in duplicate.details:
+        added |= checked({"details": f"{duplicate.details}\n\n{card.details}"}, memory.config, seek_secrets=False)
+    return SaveAnswer(
+        "updated_existing", "None: this was known already, and is now confirmed.", confirmed(memory, duplicate, **added)
     )
 
 

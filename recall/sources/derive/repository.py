@@ -2,20 +2,16 @@
 
 import os
 import re
-import shutil
-import subprocess
-import threading
 import time
 from collections import Counter
 from functools import cached_property
 from itertools import chain
 
-from recall import environment
 from recall.engine.globs import path_matches, required_literals
 from recall.model.trigger import Trigger
 from recall.problems import PatternError
 from recall.project.files import MEGABYTE
-from recall.project.layout import stays_inside
+from recall.project.git import checkout_at, run_git
 from recall.sources.derive.common_code import PIECE_LINES
 from recall.sources.markdown.folders import files_below, is_a_project
 from recall.text.words import count_whole
@@ -33,14 +29,12 @@ _NOT_CODE = re.compile(
     r"|(^|/)\.(env|recall/)",
     re.I,
 )
-# A repository's config can name programs for git to run: a pager, diff drivers, a file monitor, gpg, and the
-# transport of a partial clone. Each is turned off here.
+# A repository's config can name diff drivers and gpg for git to run. Each is turned off here.
 _GIT_LOG = (
-    "--no-pager -c core.fsmonitor=false -c core.quotePath=false log --patch --unified=0 --format= --no-merges "
+    "-c core.quotePath=false log --patch --unified=0 --format= --no-merges "
     "--no-ext-diff --no-textconv --no-show-signature --no-renames --no-notes --ignore-submodules --submodule=short "
     f"--no-color --relative --no-prefix --max-count={MAX_COMMITS}"
 )
-_GIT_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
 
 
 class _Corpus:
@@ -109,33 +103,13 @@ def _start_of(path: str) -> str:
 
 def _history(root: str) -> _Corpus:
     paths, pieces = [], []
-    for change in re.split(r"^\+\+\+ ", _recent_patches(root), flags=re.M)[1:]:
+    patches = checkout_at(root) and run_git(root, *_GIT_LOG.split(), seconds=_SECONDS, most_bytes=_HISTORY_BYTES)
+    for change in re.split(r"^\+\+\+ ", patches or "", flags=re.M)[1:]:
         path, *lines = change.split("\n")
         paths.append(path.strip())
         if not _NOT_CODE.search(paths[-1]):
             pieces += _in_pieces([line[1:] for line in lines[:_LINES_PER_CHANGE] if line.startswith("+")])
     return _Corpus(paths, pieces)
-
-
-def _recent_patches(root: str) -> str:
-    git = shutil.which("git")
-    if not git or stays_inside(git, root) or not os.path.exists(os.path.join(root, ".git")):
-        return ""
-    variables = {
-        name: value for name, value in environment.variables().items() if not name.startswith("GIT_")
-    } | _GIT_ENVIRONMENT
-    command, nowhere = [git, "-C", root, *_GIT_LOG.split()], subprocess.DEVNULL
-    try:
-        process = subprocess.Popen(command, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere, env=variables)
-    except OSError:
-        return ""
-    with process:
-        timer = threading.Timer(_SECONDS, process.kill)
-        timer.start()
-        patches = process.stdout.read(_HISTORY_BYTES) if process.stdout else b""
-        timer.cancel()
-        process.kill()
-    return patches.decode(errors="replace")
 
 
 def _in_pieces(lines: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ from recall.text.secrets import redact
 _MAX_PARTS, _MAX_PART_LENGTH = 80, 4000
 
 
-class Part(NamedTuple):
+class EntryPart(NamedTuple):
     """A paragraph, list item, cell or code block, and the field that it falls under."""
 
     text: str
@@ -44,7 +44,7 @@ class Entry:
         self.heading = redact(self.heading)
 
     @cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[EntryPart]:
         parts = islice(_parts(self.blocks, self.field), _MAX_PARTS)
         return [part._replace(text=redact(part.text[:_MAX_PART_LENGTH])) for part in parts]
 
@@ -63,10 +63,10 @@ def fields_along(blocks: list[Block], outer: Field | None) -> Iterator[tuple[Blo
             current = outer
 
 
-def _parts(blocks: list[Block], outer: Field | None) -> Iterator[Part]:
+def _parts(blocks: list[Block], outer: Field | None) -> Iterator[EntryPart]:
     for block, field in fields_along(blocks, outer):
         if block.text:
-            yield Part(block.text, field, block.kind == "code", block.language)
+            yield EntryPart(block.text, field, block.kind == "code", block.language)
         yield from _parts(block.children, outer if field is Field.META else field)
 
 

@@ -3,7 +3,7 @@
 import re
 
 from recall.sources.markdown import titles
-from recall.sources.markdown.entry import Entry, Part, plain
+from recall.sources.markdown.entry import Entry, EntryPart, plain
 from recall.sources.markdown.labels import REMEDIES, Field, field_named, opens_in_bold, split_label
 from recall.sources.markdown.mentions import SPAN, Role
 from recall.sources.markdown.outline import Section
@@ -60,13 +60,13 @@ def _as_an_opening(words: str) -> str:
     return _cut(redact(plain(words)).rstrip(":：. "), TITLE_LENGTH) + ":"
 
 
-def _says_something(part: Part) -> bool:
+def _says_something(part: EntryPart) -> bool:
     """A title in bold does, even with nothing after it. A date, a number or a bare label does not."""
     text = part.value or ("" if part.field else titles.without_dates(part.text))
     return part.field is not Field.META and any(map(str.isalpha, text))
 
 
-def _passages(parts: list[Part]) -> list[tuple[str, Field | None]]:
+def _passages(parts: list[EntryPart]) -> list[tuple[str, Field | None]]:
     """Sentences and code blocks. A label that stands alone is joined to what follows it."""
     passages, label = [], ""
     for part in parts:
@@ -84,7 +84,7 @@ def _passages(parts: list[Part]) -> list[tuple[str, Field | None]]:
     return passages
 
 
-def _code(part: Part) -> str:
+def _code(part: EntryPart) -> str:
     right = [line.code for line in mentions_in_block(part) if line.role is Role.RIGHT]
     text = " ".join(" ".join(right).split() or part.text.split())
     label = "Right: " if right and part.field not in REMEDIES else ""

@@ -2,7 +2,7 @@
 
 import re
 
-from recall.sources.markdown.entry import Entry, Part, plain
+from recall.sources.markdown.entry import Entry, EntryPart, plain
 from recall.sources.markdown.labels import Field, split_label
 from recall.sources.markdown.outline import Block, Section
 from recall.sources.markdown.titles import TIME, is_dated, is_numbered, is_statement, length_in_words, without_dates
@@ -58,7 +58,7 @@ def points_to_a_note(entry: Entry) -> bool:
     return not entry.heading and any(_LINK_TO_A_NOTE.search(part.text) for part in entry.parts)
 
 
-def _only_describes_entries(heading: str, parts: list[Part]) -> bool:
+def _only_describes_entries(heading: str, parts: list[EntryPart]) -> bool:
     """A sample of the format, or a topic with one line on what it is for."""
     if any(part.language in ("markdown", "md") for part in parts):
         return not is_numbered(heading) and all(part.is_code or part.text.endswith(":") for part in parts)
@@ -78,7 +78,7 @@ def _is_blank_title(title: str) -> bool:
     return has_only_slots or normalised(name) in phrases("text", "placeholder") - {"lesson", "mistake", "rule", "fix"}
 
 
-def _is_blank(part: Part) -> bool:
+def _is_blank(part: EntryPart) -> bool:
     if part.is_code:
         return False
     label, value = split_label(part.text)

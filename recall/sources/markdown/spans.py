@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from recall.sources.markdown.entry import Entry, Part
+from recall.sources.markdown.entry import Entry, EntryPart
 from recall.sources.markdown.file_names import is_a_place
 from recall.sources.markdown.labels import Field, field_named, field_of, opens_in_bold, split_label
 from recall.sources.markdown.mentions import SLOT, SPAN, Mention, Role, mentions_in
@@ -51,7 +51,7 @@ def mentions_of(entry: Entry) -> list[Mention]:
 
 
 def _mentions(entry: Entry, mark: Callable[[str], str]) -> list[Mention]:
-    found = [] if is_bare_id(entry.heading) else _in_prose(Part(mark(entry.heading), None), Role.TITLE)
+    found = [] if is_bare_id(entry.heading) else _in_prose(EntryPart(mark(entry.heading), None), Role.TITLE)
     for number, part in enumerate(entry.parts):
         opens_with_a_title = not (number or entry.heading) and opens_in_bold(part.text)
         if found and _only_prescribes(part):  # The story has named the culprit already.
@@ -63,7 +63,7 @@ def _mentions(entry: Entry, mark: Callable[[str], str]) -> list[Mention]:
     return found[:_MAX_MENTIONS]
 
 
-def _only_prescribes(part: Part) -> bool:
+def _only_prescribes(part: EntryPart) -> bool:
     """A rule that warns, or that has more than one span, may name the wrong way too."""
     is_a_rule = part.field is Field.RULE and not part.is_code
     return is_a_rule and len(SPAN.findall(part.text)) == 1 and not pattern("text", "warning").search(part.text.lower())
@@ -73,7 +73,7 @@ def _with_backticks(text: str) -> str:
     return _SPAN_OR_UNMARKED_CODE.sub(lambda found: found[0] if found[1] else f"`{found[0]}`", text)
 
 
-def _in_prose(part: Part, subject: Role = Role.SUBJECT, *, opens_with_a_title: bool = False) -> list[Mention]:
+def _in_prose(part: EntryPart, subject: Role = Role.SUBJECT, *, opens_with_a_title: bool = False) -> list[Mention]:
     label, rest = split_label(part.text)
     if part.field is Field.META and field_named(label):
         return []
@@ -106,7 +106,7 @@ _BY_FIELD = {Field.WRONG: Role.WRONG, Field.FIX: Role.RIGHT, Field.RULE: Role.RI
 _COMMAND_IN_WORDS = re.compile(rf"\b(?:{_PROGRAM}|make)(?: run)? [a-z][\w:-]*")
 
 
-def mentions_in_block(part: Part) -> Iterator[Mention]:
+def mentions_in_block(part: EntryPart) -> Iterator[Mention]:
     """A comment such as `# BAD` holds for the code below it, up to the next comment."""
     usual = role = _BY_FIELD.get(part.field or Field.CONTEXT)
     heading, has_code = "", False

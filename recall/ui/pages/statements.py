@@ -6,8 +6,8 @@ from collections import Counter
 
 from recall import learning
 from recall.learning.adopting import STATES, adoption_of
-from recall.learning.proposal import ACCEPTED, WAITING
-from recall.sources.flaws import Finding
+from recall.learning.proposal import ACCEPTED, WAITING, DraftProposal
+from recall.sources.flaws import LintFinding
 from recall.ui.pages.figures import latest_stats
 from recall.ui.rendering import address
 from recall.ui.visit import Caution, Page, Remedy, Visit
@@ -16,7 +16,7 @@ from recall.ui.visit import Caution, Page, Remedy, Visit
 def table(visit: Visit) -> Page:
     adoption = adoption_of(visit.project)
     # Of several drafts for one statement, the one that says most about its state comes last, and so stays.
-    proposals = learning.list_proposals(visit.project, None)
+    proposals = [it for it in learning.list_proposals(visit.project, None) if isinstance(it, DraftProposal)]
     drafts = {
         it.statement: it for it in sorted(proposals, key=lambda it: (it.status == ACCEPTED, it.status == WAITING))
     }
@@ -36,7 +36,7 @@ def table(visit: Visit) -> Page:
     return Page("statements.html", values | {"drafts": drafts, "rules": rules, "cautions": cautions})
 
 
-def _about_loose_row(finding: Finding) -> Caution:
+def _about_loose_row(finding: LintFinding) -> Caution:
     text = f"The rule on `{finding.pattern}` is out of date: {finding.reason}"
     if guess := re.match(r"if it is now (.+?) and .*?run: (.+); if not", finding.fix):
         fields = {"id": finding.id, "source": shlex.split(guess[2])[-1], "stay": "yes"}

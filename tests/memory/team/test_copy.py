@@ -20,10 +20,12 @@ pytestmark = pytest.mark.postgres_only
 AS_A_HOOK = """
 import sys
 sys.path += sys.argv[2:]
-from recall.hosts import find_project
+from recall.homes import find_project
 from recall.memory.team.refresh import refresh_soon
+started = []
+sys.addaudithook(lambda event, _: event == "subprocess.Popen" and started.append(event))
 refresh_soon(find_project(), sys.argv[1])
-print("subprocess" in sys.modules, "psycopg" in sys.modules)
+print(started != [], "psycopg" in sys.modules)
 """
 
 
