@@ -110,6 +110,6 @@ def _backtest(project: Project, rules: str, transcripts: Path) -> Iterator[Figur
     cpu, peak = map(float, costs.split())
     name, calls = f"backtest of {MEGABYTES} MB, {rules}", orjson.loads(report)["calls"]
     yield Figure(name, seconds, "s", detail=f"{calls:,} calls; {cpu:.1f} s of CPU")
-    yield against_the_release("the same", [command[3:]] * 3, project.environment)
+    yield against_the_release("the same", [command[3:]] * 5, project.environment)
     megabytes = 2 * peak / (1e6 if sys.platform == "darwin" else 1e3)
     yield Figure(f"{name}: peak memory", megabytes, "MB", at_most=200, detail="twice that of its larger process")

@@ -4,7 +4,7 @@ import random
 import re
 
 from bench.data import DATA, source_code
-from recall.model.rule import COLUMNS
+from recall.model.columns import COLUMNS
 
 _PROGRAMS = ("git", "git push", "git log", "go test", "gh pr", "npm run", "docker", "grep", "find", "mise run", "ls")
 _EVERYDAY = [

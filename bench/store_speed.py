@@ -19,7 +19,7 @@ from recall.memory.store.sqlite import SqliteStore
 
 SIZES = {10_000: 1, 100_000: 10}  # And how many times the targets each may take.
 SAVES = 40
-COMMANDS = 30
+COMMANDS = 80
 
 
 def figures() -> Iterator[Figure]:

@@ -2,6 +2,7 @@
 
 import os
 import random
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +25,7 @@ def scratch_memory(*, with_model: bool) -> Iterator[Memory]:
     """An empty store. Meanwhile this process and its children have a scratch home."""
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder, "project")
-        (project / ".git").mkdir(parents=True)
+        subprocess.run(["git", "init", "--quiet", project], check=True)
         environment = {
             "HOME": folder,
             "USERPROFILE": folder,

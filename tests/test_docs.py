@@ -9,7 +9,7 @@ import pytest
 from recall.cli import cli
 from recall.cli.app import COMMANDS
 from recall.engine.triggers.table import TRIGGERS
-from recall.model.rule import COLUMNS
+from recall.model.columns import COLUMNS
 from recall.project.config import SETTINGS
 from tests.world import CLONE
 

@@ -26,8 +26,8 @@ from recall.environment import on_behalf_of
 from recall.events.respond import respond
 from recall.hosts.launch import this_install
 from recall.hosts.wiring import HOOKS
+from recall.model.columns import COLUMNS
 from recall.model.request import Request
-from recall.model.rule import COLUMNS
 
 CLONE = Path(__file__).resolve().parents[1]
 SCRIPT_OF = {hook.event: hook.script for hook in HOOKS}

@@ -1,5 +1,7 @@
 """The `recall` command: one small module for each subcommand, loaded when it is asked for."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -121,5 +123,8 @@ def main(arguments: Sequence[str] | None = None, clone: str = "") -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # A command makes many objects and few cycles. Looking for those, as it runs and as it exits, takes a tenth of it.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     # On Windows, Click would otherwise expand a pattern such as `*.lock` into file names.
     cli.main(arguments, prog_name="recall", obj=Context(clone), windows_expand_args=False)

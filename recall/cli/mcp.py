@@ -3,7 +3,7 @@ import os
 import click
 
 from recall.cli.context import Context
-from recall.hosts.registry import host_named
+from recall.hosts.variables import PROJECT_VARIABLES
 
 
 @click.command()
@@ -13,5 +13,5 @@ def mcp(context: Context) -> None:
     from recall.mcp.app import serve  # The SDK takes a second to load, and `--help` loads every command.
 
     if context.root:
-        os.environ[host_named().project_variable] = os.path.abspath(context.root)  # noqa: TID251
+        os.environ[PROJECT_VARIABLES["claude"]] = os.path.abspath(context.root)  # noqa: TID251
     serve()

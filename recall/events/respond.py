@@ -12,6 +12,7 @@ from recall.hook import script_of
 from recall.hosts.base import KINDS_BY_SCRIPT, Host
 from recall.hosts.payloads import read_payload
 from recall.hosts.registry import host_named
+from recall.hosts.variables import launch_folder
 from recall.model.event import CALL_ENDS, MATCHED_KINDS, Event, EventKind
 from recall.model.reply import Effect, Reply
 from recall.model.request import Request
@@ -67,7 +68,7 @@ def respond(request: Request, announce: Callable[[bytes], None] | None = None) -
     except DeclinedError:
         raise
     except Exception as error:
-        faults.record((project or project_around(host.launch_folder(), request.clone)).state, script, error)
+        faults.record((project or project_around(launch_folder(host.name), request.clone)).state, script, error)
         return silence
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from recall import environment
 from recall.hosts.payloads import all_text
 from recall.hosts.prompts import typed_words
+from recall.hosts.variables import launch_folder
 from recall.model.event import CALL_ENDS, STOPS, Event, EventKind
 from recall.model.reply import Effect, Reply
 from recall.text.json_data import JsonObject, part_of, text_of
@@ -32,7 +33,6 @@ class Host:
     """The defaults are the JSON dialect that most hosts share. A host overrides where it differs."""
 
     name = title = ""
-    project_variable = session_variable = ""
     kind_names: Mapping[EventKind, str] = {}
     """The host's own name for each kind of event, where it has another."""
     defers_notes = False
@@ -43,9 +43,6 @@ class Host:
     """Whether the first prompt may reach the hooks before the start of the session does."""
     restarts_after_compaction = True
     """Whether a start follows a compaction. If not, the compaction itself must re-arm the lessons."""
-
-    def launch_folder(self) -> str:
-        return environment.variable(self.project_variable)
 
     def parse(self, fields: JsonObject, kinds: tuple[EventKind, ...]) -> Event | None:
         """None for a payload that is none of our business."""
@@ -68,7 +65,7 @@ class Host:
             self.name,
             **ids,
             cwd=_from_anywhere(cwd),
-            launch_folder=self.launch_folder(),
+            launch_folder=launch_folder(self.name),
             transcript_path=_from_anywhere(transcript),
             input=part_of(fields, "tool_input"),
             text=text,

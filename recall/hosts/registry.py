@@ -3,7 +3,6 @@
 from functools import cache
 from importlib import import_module
 
-from recall import environment
 from recall.hosts.base import Host
 
 DEFAULT = "claude"
@@ -24,8 +23,3 @@ def host_named(name: str = DEFAULT) -> Host:
 
 def all_hosts() -> list[Host]:
     return [host_named(name) for name in FOLDERS]
-
-
-def current_session() -> str:
-    """The id of the session whose shell this process runs in, if the host tells."""
-    return next(filter(None, (environment.variable(host.session_variable) for host in all_hosts())), "")

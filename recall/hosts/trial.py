@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recall import environment
-from recall.hosts.registry import all_hosts
+from recall.hosts.variables import PROJECT_VARIABLES
 from recall.project.layout import STORE_URL_VARIABLE
 
 LESSON = "It answers."
@@ -44,8 +44,4 @@ def _scratch_environment(folder: str, variables: dict[str, str]) -> dict[str, st
     Path(folder, "config.yaml").write_text("enabled: true\n")
     Path(folder, "index", "trial.tsv").write_text(f"trial --call\ttest\tdoctor\t{LESSON}\tcommand\t\t\tpause\n")
     kept = {name: value for name, value in variables.items() if not name.endswith(("RECALL_OFF", STORE_URL_VARIABLE))}
-    return (
-        kept
-        | {"RECALL_HOME": folder}
-        | {host.project_variable: folder for host in all_hosts() if host.project_variable}
-    )
+    return kept | {"RECALL_HOME": folder} | dict.fromkeys(PROJECT_VARIABLES.values(), folder)

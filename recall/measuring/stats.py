@@ -11,7 +11,8 @@ from recall.hosts.registry import DEFAULT
 from recall.measuring.advice import IDLE_DAYS, IDLE_SESSIONS, Advice, advise
 from recall.measuring.outcomes.records import OUTCOMES, Firing, OutcomeRecords, RuleTotals
 from recall.memory.record_store import open_records
-from recall.model.rule import COLUMNS, Rule
+from recall.model.columns import COLUMNS
+from recall.model.rule import Rule
 from recall.project.layout import Project
 from recall.session.audit import revision_of
 from recall.session.journal import timestamp

@@ -12,7 +12,7 @@ from recall.memory.store.base import Store
 from recall.memory.store.sqlite import SqliteStore
 from recall.project.layout import OWN_STORE
 from recall.project.state import CACHE_PREFIX
-from recall.text.similarity import normalised
+from recall.text.normal_form import normalised
 
 ERASED = "[erased]"
 _SHORTEST_QUOTE = 12  # A shorter text is erased only where it stands alone, as it may be part of anything.

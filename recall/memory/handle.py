@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-from recall.hosts.registry import current_session
+from recall.hosts.variables import current_session
 from recall.memory import projects, triggers
 from recall.memory.card import GLOBAL, HISTORY_LENGTH, KNOWLEDGE, Card, now
 from recall.memory.embedding.loading import Embedder, load_embedder

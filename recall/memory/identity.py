@@ -4,7 +4,6 @@ import os
 import re
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 
 from recall import environment
 from recall.project.git import Checkout, checkout_around, checkout_at, folders_up_from
@@ -93,7 +92,9 @@ def _remote(checkout: Checkout, *stamps: str) -> tuple[str, str]:
 
 def _with_its_comment(checkout: Checkout, url: str) -> list[str]:
     """The first release took the rest of the line for a part of the address, and cards are stored under that."""
-    with suppress(OSError):
-        config = Path(checkout.shared_folder, "config").read_text(errors="replace") if url else ""
-        return [url, *re.findall(rf"{re.escape(url)}[ \t]*[#;].*\S", config)[:1]]
+    with (
+        suppress(OSError),
+        open(os.path.join(checkout.shared_folder, "config"), encoding="utf-8", errors="replace") as config,
+    ):
+        return [url, *re.findall(rf"{re.escape(url)}[ \t]*[#;].*\S", config.read() if url else "")[:1]]
     return [url]

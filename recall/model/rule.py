@@ -1,29 +1,14 @@
-"""A rule: one trigger and the lesson that it shows. Its columns are declared here and nowhere else."""
+"""A rule: one trigger and the lesson that it shows."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from recall.model.columns import COLUMNS
 from recall.model.trigger import STOP, Trigger, TriggerColumns
 
 POSSIBLY_RELATED = "possibly related"
 PROJECT_HOME, USER_HOME = "project", "user"
-
-COLUMN_HELP = {
-    "pattern": "What to look for.",
-    "kind": "A free label.",
-    "source": "Where the lesson came from.",
-    "rule": "The lesson.",
-    "on": "Where to look: any, command, path, content, read, tool, keywords, prompt, error or stop; add regex for one.",
-    "unless": "Text that cancels the match, with | between alternatives.",
-    "paths": "Globs of the files that the rule is limited to.",
-    "mode": "note tells the model; pause also stops the call once.",
-    "id": "A name for the rule.",
-    "only_if": "The circumstances, such as: not ran pytest since edited *.py",
-    "rearm": "When the lesson comes again: session, turn or call.",
-}
-"""In the order of a TSV with no header. The command line and the dashboard's form follow from it."""
-COLUMNS = tuple(COLUMN_HELP)
 
 
 class Mode(StrEnum):

@@ -3,7 +3,7 @@
 import os
 import threading
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from recall import environment
 
@@ -13,8 +13,7 @@ _SAFE_OPTIONS = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=")
 _SAFE_VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 
-@dataclass(frozen=True)
-class Checkout:
+class Checkout(NamedTuple):
     top: str
     git_folder: str
     shared_folder: str

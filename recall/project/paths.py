@@ -1,6 +1,7 @@
 """Turns the path in a tool call into the project-relative one that rules are written against."""
 
 import os
+from functools import lru_cache
 
 from recall.project.git import folders_up_from
 from recall.project.layout import HOME_NAME, Project
@@ -57,6 +58,7 @@ def absolute_path(path: str, cwd: str) -> str:
     return _tidy(path if path.startswith(("/", "\\")) or has_drive(path) else f"{cwd}/{path}")
 
 
+@lru_cache(1024)
 def _tidy(path: str) -> str:
     return os.path.normpath(path.replace("\\", "/")).replace("\\", "/")
 

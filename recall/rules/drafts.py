@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import Field, create_model, model_validator
 
 from recall.memory.write.fields import secret_in
-from recall.model.rule import COLUMNS
+from recall.model.columns import COLUMNS
 from recall.problems import RecallError
 from recall.rules.forms import FieldError, Form, Listed, Text, as_list
 from recall.rules.yaml_nodes import NodeError, compose, plain_value

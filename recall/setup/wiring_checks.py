@@ -15,6 +15,7 @@ from recall.hosts.settings import WiredHook
 from recall.hosts.transcripts.finding import project_transcripts
 from recall.hosts.transcripts.reader import Reader
 from recall.hosts.transcripts.steps import Call
+from recall.hosts.variables import PROJECT_VARIABLES
 from recall.hosts.wiring import Wiring, all_wirings
 from recall.model.event import STOPS, EventKind
 from recall.model.tools import SHELL_TOOLS, WRITING_TOOLS
@@ -98,7 +99,7 @@ def _check_plugin(id: str, data_folder: str) -> Diagnosis:
 
 def _install_of(hook: WiredHook, wiring: Wiring, project: Project) -> Install:
     python, *folders = (
-        word.replace(f"${{{wiring.host.project_variable}}}", project.root)
+        word.replace(f"${{{PROJECT_VARIABLES.get(wiring.host.name)}}}", project.root)
         for word in (hook.command, *hook.arguments[_FIRST_FOLDER_ARGUMENT:])
     )
     is_clone = any("main_in_clone" in word for word in hook.arguments)

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from recall.text.words import UNSPACED, fold, is_unspaced, stem
+from recall.text.stemming import stem
+from recall.text.words import UNSPACED, fold, is_unspaced
 
 MAX_WORDS = 8
 _HIRAGANA = "\u3040-\u309f"  # It spells Japanese grammar, and so parts the words that carry meaning.

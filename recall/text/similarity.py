@@ -7,23 +7,18 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
+from recall.text.normal_form import is_code, normalised
+from recall.text.stemming import stem
 from recall.text.terms import STOP_WORDS
-from recall.text.words import UNSPACED, stem
+from recall.text.words import UNSPACED
 
 LETTER = rf"[^\W{UNSPACED}]"
 WORD = rf"[{UNSPACED}]|(?:(?<![\w-])--?|(?<![\w.])[.$])?{LETTER}+(?:[-./:=@']+{LETTER}+)*(?:\+\+|#)?|[<>!=]=|[<>]"
-CODE = r"^[(\"']*(?:--?\w|[`$%~]|\.\w)|\w_|_\w|[/\\=]|\w\.[A-Za-z]|\w\(|^[a-z]{2,}[A-Z][a-z]"
 # Single letters are stop words only as the ends of contractions, which are spelled out here.
 _EMPTY_WORDS = (STOP_WORDS - {"d", "m", "s", "t"}) | {"each", "every", "must", "please", "shall"}
 CONTRACTED = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not"}
 
 IRREGULAR = {"built": "build", "sent": "send", "ran": "run", "kept": "keep", "made": "make", "written": "write"}
-
-
-@lru_cache(4096)
-def is_code(chunk: str) -> bool:
-    """Whether case may matter in this run of text: a code span, a flag, a path or an identifier."""
-    return bool(re.search(CODE, chunk))
 
 
 def words_of(text: str) -> list[str]:
@@ -49,7 +44,6 @@ def root_of(word: str) -> str:
     return stem(IRREGULAR.get(word, word))
 
 
-CODE_OR_CHUNK = re.compile(r"```.*?```|`[^`\n]+`|[^\s`]+|`", re.DOTALL)
 _NEGATIONS = """
 not no non never none nothing nobody neither nor without except avoid rarely seldom hardly stop stopped forbidden banned
 disallowed prohibited deprecated
@@ -67,23 +61,6 @@ class Differences(NamedTuple):
     only_new: list[str]
     conflicts: bool
     reordered: bool
-
-
-def normalised(text: str) -> str:
-    """The text without the case, spacing and end punctuation of its prose. Code and flags stay as they are."""
-    text = re.sub(r"[\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).replace("’", "'")
-    spaced = " ".join(text.split()) if "`" not in text else text.strip()
-    bare = _without_end_punctuation(spaced)
-    folded = CODE_OR_CHUNK.sub(lambda chunk: chunk[0] if is_code(chunk[0]) else chunk[0].casefold(), bare)
-    return re.sub(r"(?s)(```.*?```|`[^`\n]+`)|\s+", lambda found: found[1] or " ", folded)
-
-
-def _without_end_punctuation(text: str) -> str:
-    """The dots of `git add .`, `cd ..` and `go test ./...` are operands."""
-    bare = text.rstrip(".!?;,:…。！？")
-    if text[len(bare) :].startswith(".") and bare[-1:] in (" ", "/"):
-        return text
-    return bare.rstrip() or text
 
 
 def word_overlap(a: str, b: str) -> float:

@@ -1,11 +1,8 @@
-"""The one notion of a word: case folding, word boundaries, stems and wildcards."""
+"""The one notion of a word: case folding, word boundaries and wildcards."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 from unicodedata import normalize
-
-from Stemmer import Stemmer
 
 MAX_OCCURRENCES = 50_000
 UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
@@ -38,13 +35,7 @@ def is_word_char(char: str) -> bool:
     return (char.isalnum() or char == "_") and not is_unspaced(char)
 
 
-@lru_cache(8192)
-def stem(word: str) -> str:
-    """Makes one word of "drop", "drops" and "dropped". Names and code stay as they are."""
-    return str(Stemmer("english", 0).stemWord(word)) if word.isalpha() and word.islower() else word
-
-
-def positions(part: str, text: str) -> "Iterator[int]":
+def positions(part: str, text: str) -> Iterator[int]:
     start = -1
     for _ in range(MAX_OCCURRENCES):
         if (start := text.find(part, start + 1)) < 0:

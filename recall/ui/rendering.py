@@ -12,7 +12,8 @@ from recall.engine.triggers.table import TRIGGERS
 from recall.hosts.registry import all_hosts
 from recall.measuring.outcomes import records
 from recall.memory.card import MEMORY_TYPES, STATUSES, TIERS
-from recall.model.rule import COLUMN_HELP, Mode, Rearm
+from recall.model.columns import COLUMN_HELP
+from recall.model.rule import Mode, Rearm
 from recall.model.trigger import Trigger
 
 # For each outcome: what it follows, its name, and whether it is good news. Silence is neither good nor bad.

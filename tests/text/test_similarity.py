@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.text.similarity import differences, normalised, word_overlap
+from recall.text.normal_form import normalised
+from recall.text.similarity import differences, word_overlap
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from recall.engine.shell.programs import programs_with
-from recall.model.rule import COLUMN_HELP
+from recall.model.columns import COLUMN_HELP
 from recall.sources.trigger_guess import fitting_on
 from tests.transcripts import bash, session_file
 from tests.ui.reading import changed, hidden_fields, press, words

@@ -11,7 +11,7 @@ from recall.memory.card import KNOWLEDGE, MEMORY_TYPES, STATUSES, TIERS, Card
 from recall.memory.handle import Memory, open_memory
 from recall.memory.projects import consent_advice
 from recall.memory.retrieval.model_status import embed_all, model_status
-from recall.model.rule import COLUMN_HELP
+from recall.model.columns import COLUMN_HELP
 from recall.model.trigger import TRIGGER_COLUMNS
 from recall.problems import Problem
 from recall.text.json_data import JsonObject

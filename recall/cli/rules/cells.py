@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import click
 
 from recall.cli.output import print_problems
-from recall.model.rule import COLUMN_HELP, Mode
+from recall.model.columns import COLUMN_HELP
+from recall.model.rule import Mode
 from recall.model.trigger import TRIGGER_COLUMNS
 from recall.problems import Problem
 from recall.project.config import load_config

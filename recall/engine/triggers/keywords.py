@@ -1,6 +1,7 @@
 """The `keywords` trigger: several of a pattern's words, close together."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from recall.engine.action import Action
 from recall.engine.shell.programs import Programs
@@ -9,7 +10,8 @@ from recall.engine.triggers.calls import AnyTrigger
 from recall.model.match import Hit, Match, Part
 from recall.model.trigger import TriggerColumns
 from recall.problems import PatternError
-from recall.text.words import fold, is_word_char, positions, stem
+from recall.text.stemming import stem
+from recall.text.words import fold, is_word_char, positions
 
 # Any long file holds a few given words somewhere, so they must stand within this many characters.
 WINDOW = 300
@@ -38,6 +40,7 @@ class KeywordsTrigger(AnyTrigger):
         return "the words " + ", ".join(found_together(match.rule.pattern, fold("\n".join(match.hit.part.texts))))
 
 
+@lru_cache(1024)
 def stems(pattern: str) -> dict[str, str]:
     """The stem of each word, and the start that all its forms share: "retr" for "retry" and "retries"."""
     starts = {}

@@ -15,7 +15,6 @@ _CUT_OUTPUT_READ = 30_000
 
 class ClaudeCode(Host):
     name, title = "claude", "Claude Code"
-    project_variable, session_variable = "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_SESSION_ID"
 
     def parse(self, fields: JsonObject, kinds: tuple[EventKind, ...]) -> Event:
         event = self.common_event(fields, kinds)

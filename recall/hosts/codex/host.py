@@ -31,7 +31,6 @@ def our_call(tool: str, arguments: JsonObject) -> "tuple[str, JsonObject]":
 
 class Codex(Host):
     name, title = "codex", "Codex"
-    session_variable = "CODEX_SESSION_ID"
 
     def parse(self, fields: JsonObject, kinds: tuple[EventKind, ...]) -> Event | None:
         event = self.common_event(fields, kinds)

@@ -46,7 +46,6 @@ def our_call(tool: str, arguments: object, servers: list[str]) -> "tuple[str, Js
 
 class Copilot(Host):
     name, title = "copilot", "Copilot CLI"
-    project_variable, session_variable = "COPILOT_PROJECT_DIR", "COPILOT_AGENT_SESSION_ID"
     tells_user, starts_late, restarts_after_compaction = False, True, False
 
     def parse(self, fields: JsonObject, kinds: tuple[EventKind, ...]) -> Event | None:

@@ -43,7 +43,6 @@ def shell_result(text: str) -> tuple[str, bool]:
 
 class Gemini(Host):
     name, title = "gemini", "Gemini CLI"
-    project_variable = "GEMINI_PROJECT_DIR"
     kind_names: Mapping[EventKind, str] = {
         EventKind.BEFORE_CALL: "BeforeTool", EventKind.AFTER_CALL: "AfterTool", EventKind.FAILED_CALL: "AfterTool",
         EventKind.PROMPT: "BeforeAgent", EventKind.STOP: "AfterAgent",

@@ -39,7 +39,6 @@ def folder_of_call(arguments: JsonObject, directory: str) -> str:
 
 class OpenCode(Host):
     name, title = "opencode", "OpenCode"
-    session_variable = "OPENCODE_SESSION_ID"
     defers_notes, tells_user = True, False
 
     def parse(self, fields: JsonObject, kinds: tuple[EventKind, ...]) -> Event | None:

@@ -22,6 +22,7 @@ from recall.memory.embedding.model_files import (
     locate,
 )
 from recall.problems import RecallError
+from recall.project.stamps import stamp_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -46,7 +47,7 @@ _latest: dict[object, Embedder | ModelUnavailableError] = {}
 def load_embedder(model: str) -> Embedder:
     """The model of this Hugging Face name or folder. Never uses the network."""
     files = locate(model)
-    key = (model, files, *map(_stamp, files))
+    key = (model, *map(stamp_of, files))
     with _lock:
         if key not in _latest:
             _latest.clear()
@@ -55,14 +56,6 @@ def load_embedder(model: str) -> Embedder:
     if isinstance(loaded, ModelUnavailableError):
         raise ModelUnavailableError(loaded.phase, str(loaded))
     return loaded
-
-
-def _stamp(path: str) -> tuple[int, ...]:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ()
-    return status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def _load(model: str, files: ModelFiles) -> Embedder | ModelUnavailableError:

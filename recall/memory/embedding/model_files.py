@@ -8,10 +8,12 @@ import os
 import re
 import time
 from contextlib import suppress
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from recall import environment
 from recall.problems import RecallError
+from recall.project.stamps import stamp_of
 
 Phase = Literal["missing", "corrupted", "failed", "downloading"]
 TOKENIZER = "tokenizer.json"
@@ -110,6 +112,11 @@ def _is_downloading(repository: str) -> bool:
 
 
 def sha256_of(path: str) -> str:
+    return _sha256_of(path, stamp_of(path))
+
+
+@lru_cache(8)  # Loading a model needs each file's hash twice: to check the file, and to name the vectors.
+def _sha256_of(path: str, stamp: str) -> str:
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

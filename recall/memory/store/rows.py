@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from recall.memory.card import TRAITS, Card
 from recall.text.json_data import from_json
-from recall.text.similarity import normalised
+from recall.text.normal_form import normalised
 from recall.text.terms import spaced
 
 _COPIED = (

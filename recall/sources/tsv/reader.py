@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
-from recall.model.rule import COLUMNS, PROJECT_HOME, USER_HOME
+from recall.model.columns import COLUMNS
+from recall.model.rule import PROJECT_HOME, USER_HOME
 from recall.problems import Problem, RecallError
 from recall.project.config import Config
 from recall.project.files import MEGABYTE, one_line, read_text, shown_path

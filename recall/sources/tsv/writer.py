@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, count
 
-from recall.model.rule import COLUMNS, Mode, Rule
+from recall.model.columns import COLUMNS
+from recall.model.rule import Mode, Rule
 from recall.problems import RecallError
 from recall.project.files import TextFile, check_write, read_text, write_atomically
 from recall.project.layout import CURATED_INDEX, HOME_NAME, Home, Project, is_user_home, stays_inside

@@ -6,7 +6,8 @@ from recall.engine.triggers.table import place_of
 from recall.hosts.transcripts.finding import find_transcripts
 from recall.hosts.transcripts.reader import Reader
 from recall.measuring.backtest import backtest
-from recall.model.rule import COLUMNS, Mode, Rule, card_source
+from recall.model.columns import COLUMNS
+from recall.model.rule import Mode, Rule, card_source
 from recall.model.trigger import TRIGGER_COLUMNS
 from recall.problems import RecallError
 from recall.project.config import load_config
