@@ -23,10 +23,10 @@ dashboard: install
 	$(BIN)/python demo/dashboard.py
 
 test: install host model
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto --dist worksteal
 
 quick: install
-	$(BIN)/python -m pytest -n auto -m "not slow"
+	$(BIN)/python -m pytest -n auto --dist worksteal -m "not slow"
 
 lint: install
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -83,7 +84,7 @@ DRAFTS: dict[str, dict[str, object]] = {
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder, "parcel-api")
-        (root / ".git").mkdir(parents=True)
+        subprocess.run(["git", "init", "--quiet", root], check=True)
         os.environ.update(HOME=folder, USERPROFILE=folder, CLAUDE_PROJECT_DIR=str(root), RECALL_CLAUDE=folder)
         os.environ.update(RECALL_HOME=f"{folder}/.recall", CLAUDE_CONFIG_DIR=f"{folder}/.claude", RECALL_STORE_URL="")
         install(Project(str(root)), packs=["starter", "irreversible"])

@@ -98,6 +98,7 @@ def main() -> None:
         print("\nThe audit log:")
         for entry in json.loads(session.recall("log", "--json")):
             print(f"  {entry['event']:<19} {entry['mode']:<6} {entry['pattern']}")
+        print(session.recall("daemon", "stop"), end="")
 
 
 if __name__ == "__main__":

@@ -2,16 +2,23 @@
 
 import json
 import re
+import subprocess
+import sys
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import pytest
 
 from recall.environment import on_behalf_of
+from recall.hook import daemon_address
 from recall.hosts.claude_code import resident
 from recall.mcp.app import answer_hook
+from tests.world import wait_until
 
 EVENT_TESTS = Path(__file__).with_name("events")
+# Unlike the usual one it builds indexes itself, which saves a process in each test. tests/daemon has the usual one.
+SERVE = "import sys; from recall.daemon.server import Daemon; Daemon(*sys.argv[1:]).serve_forever(0.1)"
 
 
 def filled_in(template, payload):
@@ -36,17 +43,33 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("hook_path", ["daemon", "resident"], indirect=True)
 
 
+@pytest.fixture(scope="session")
+def shared_daemon(tmp_path_factory):
+    """The socket of one daemon for all tests. It keeps nothing of its own, so each test still starts afresh."""
+    socket = tmp_path_factory.mktemp("daemon") / daemon_address()[1]
+    with subprocess.Popen([sys.executable, "-c", SERVE, socket.parent, socket.name]) as process:
+        try:
+            wait_until(socket.exists)
+            yield socket
+        finally:
+            process.kill()
+
+
 @pytest.fixture(autouse=True)
-def hook_path(request):
+def hook_path(request, scratch_home):
     way = getattr(request, "param", "")
-    if way == "daemon":
-        world = request.getfixturevalue("world")
-        world.use_the_client()
-        assert world.start_daemon()
-    elif way == "resident":
-        world = request.getfixturevalue("world")
-        world.raw_hook = partial(through_the_resident_hook, world, world.raw_hook)
-    return way
+    with ExitStack() as stack:
+        if way == "daemon":
+            world, socket = request.getfixturevalue("world"), request.getfixturevalue("shared_daemon")
+            world.use_the_client()
+            link = world.user_home / "state" / socket.name
+            link.parent.mkdir(parents=True)
+            link.hardlink_to(socket)
+            stack.callback(link.unlink, missing_ok=True)
+        elif way == "resident":
+            world = request.getfixturevalue("world")
+            world.raw_hook = partial(through_the_resident_hook, world, world.raw_hook)
+        yield way
 
 
 def through_the_resident_hook(world, as_a_script, script, data, cwd=None, **changes):

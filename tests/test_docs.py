@@ -13,8 +13,8 @@ from recall.model.columns import COLUMNS
 from recall.project.config import SETTINGS
 from tests.world import CLONE
 
-PAGES = [CLONE / "README.md", CLONE / "CONTRIBUTING.md", *sorted((CLONE / "docs").glob("*.md"))]
-MANUAL = "".join(path.read_text(encoding="utf-8") for path in PAGES[2:])
+PAGES = [CLONE / "README.md", CLONE / "CONTRIBUTING.md", CLONE / "CHANGELOG.md", *sorted((CLONE / "docs").glob("*.md"))]
+MANUAL = "".join(path.read_text(encoding="utf-8") for path in PAGES[3:])
 ALIASES = {"edit-memory": "memory edit", "list-categories": "category list", "define-category": "category define"}
 WITHOUT_JSON = ("mcp", "ui", "completion")
 EXAMPLE = re.compile(r"(?:Save\sthis\sas\s`([^`]+)`:\n\n)?^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -94,11 +94,15 @@ def test_the_python_examples_run(world):
     assert done.stdout.decode().startswith("git commit 0 0")
 
 
-@pytest.mark.parametrize("path", [CLONE / "README.md", CLONE / "docs/hooks.md"], ids=lambda path: path.name)
-def test_the_pause_that_is_quoted_is_the_one_of_the_demo(world, path):
+def test_the_demo_shows_its_seven_steps_and_the_pause_that_the_docs_quote(world):
     printed = world.run([sys.executable, CLONE / "demo/session.py"]).stdout.decode()
-    quoted = blocks(path.read_text(encoding="utf-8"), "text")[0]
-    assert squeezed(quoted) in squeezed(printed.replace("\n  | ", "\n"))
+    *steps, log = printed.split("\n\n")
+    expected = ["before committing", "since edited", "is paused", "(silence)", "hooks were skipped", "(silence)"]
+    expected += ["(silence)", "Install with pnpm", "already listens"]
+    assert [text for text, step in zip(expected, steps, strict=True) if text not in step] == []
+    assert log.endswith("The daemon has stopped.\n") or sys.platform == "win32"
+    for text in ((CLONE / "README.md").read_text(encoding="utf-8"), page("hooks.md")):
+        assert squeezed(blocks(text, "text")[0]) in squeezed(printed.replace("\n  | ", "\n"))
 
 
 def test_the_example_config_and_mistakes_load(world):

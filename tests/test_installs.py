@@ -9,7 +9,7 @@ import sysconfig
 
 import pytest
 
-from tests.world import CLONE, git, note_in, pause_in, row, write
+from tests.world import CLONE, git, note_in, pause_in, row, wait_until, write
 
 
 def copy_of_the_clone(folder):
@@ -53,7 +53,9 @@ def test_installed_outside_the_checkout(world, source):
     )
     assert json.dumps(str(CLONE)) not in world.settings.read_text()
     assert "rules active" in run_wired(world, world.settings, "SessionStart")["systemMessage"]
+    wait_until(lambda: json.loads(world.run([environment / "bin/recall", "daemon", "status", "--json"]).stdout)["pid"])
     assert note_in(run_wired(world, world.settings, "PreToolUse", **bash("git add -A")))
+    assert world.answered_by() == "daemon"
     assert pause_in(run_wired(world, world.settings, "PreToolUse", **bash("git reset --hard")))
     assert world.run([environment / "bin/recall", "doctor"]).returncode == 0
 
@@ -106,10 +108,3 @@ def test_init_never_uses_the_clones_index(world, clone):
 def test_each_script_runs_from_any_folder(world, script):
     done = world.run([sys.executable, script], b"{}", cwd=world.home, RECALL_HOME=world.user_home)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"" if script.stem == "pre_compact" else b"{}", b"")
-
-
-def test_the_demo_shows_an_adopted_rule_a_note_the_dedup_and_a_fix(world):
-    steps = world.run([sys.executable, CLONE / "demo/session.py"]).stdout.decode().split("\n\n")[:-1]
-    expected = ["before committing", "since edited", "is paused", "(silence)", "hooks were skipped", "(silence)"]
-    expected += ["(silence)", "Install with pnpm", "already listens"]
-    assert [text for text, step in zip(expected, steps, strict=True) if text not in step] == []

@@ -2,13 +2,12 @@ import json
 import os
 import shutil
 import sys
-import time
 
 import pytest
 
 from recall.hosts.launch import Install
 from recall.plugin.environment import hand_over
-from tests.world import CLONE, write
+from tests.world import CLONE, wait_until, write
 
 
 @pytest.fixture
@@ -34,9 +33,7 @@ def test_until_it_is_ready_calls_get_silence(plugin, world):
 
 def test_a_failed_setup_is_named_with_its_log(plugin, world):
     assert "not ready yet" in json.loads(plugin("session_start", RECALL_PLUGIN_EXTRAS="sematic"))["systemMessage"]
-    deadline = time.monotonic() + 60
-    while not (world.folder / "data/failed").exists() and time.monotonic() < deadline:
-        time.sleep(0.05)
+    wait_until((world.folder / "data/failed").exists, 60)
     assert "the extras are semantic and postgres" in (world.folder / "data/setup.log").read_text()
     assert "setup.log" in json.loads(plugin("session_start", RECALL_PLUGIN_EXTRAS="sematic"))["systemMessage"]
 

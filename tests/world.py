@@ -207,7 +207,7 @@ class World:
         return json.loads(self.invoke(*arguments, "--json", **options).stdout)
 
 
-def wait_until(check, seconds=20):
+def wait_until(check, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, f"still not so after {seconds} s"

@@ -65,10 +65,10 @@ def read_text(path: str, limit: int, boundary: str = "") -> TextFile:
 
 
 def decode(data: bytes) -> TextFile:
-    encoding = encoding_of(data)
     try:
+        encoding = encoding_of(data)
         text = data.decode(encoding)
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise RecallError(_NOT_TEXT) from error
     return TextFile(text.rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding, data)
 
@@ -78,7 +78,7 @@ def encoding_of(data: bytes) -> str:
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     if not found["encoding"] and found["mime_type"] != "application/octet-stream":  # A workbook, for example.
-        raise RecallError(_NOT_TEXT)
+        raise UnicodeError(f"it is {found['mime_type']}")
     return (found["encoding"] or "ascii").replace("ascii", "utf-8")
 
 

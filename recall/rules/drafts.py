@@ -41,7 +41,9 @@ class _Sent(Form):
         if not isinstance(fields, dict):
             return fields
         absent: tuple[object, ...] = (None, "", [], "null", "~")
-        return {name: it for name, it in fields.items() if it not in absent or (name == "pattern" and it)}
+        known = [name for name in fields if str(name).strip().lower() in cls.model_fields]
+        left_out = [name for name in known if fields[name] in absent and not (name == "pattern" and fields[name])]
+        return {name: value for name, value in fields.items() if name not in left_out}
 
 
 _CELLS: dict[str, Any] = {name: (Listed[Text] if name in _JOINED_BY else Text, None) for name in COLUMNS}

@@ -1,10 +1,11 @@
 import json
+import runpy
 import subprocess
-import sys
+from types import SimpleNamespace
 
 from bench.data import DATA
 from tests import transcripts as made
-from tests.world import needs_data, row
+from tests.world import SCRIPT_OF, needs_data, row
 
 TESTED = "not ran pytest since edited *.py"
 
@@ -69,9 +70,20 @@ def test_backtest_replays_history_turns_and_the_recorded_branch(world):
 
 @needs_data
 def test_the_shared_cases(world):
-    recall = world.folder / "recall"
-    recall.write_text(f'#!/bin/sh\nexec {sys.executable} -m recall "$@"\n')
-    recall.chmod(0o755)
-    command = [sys.executable, DATA.parent / "tools/play_cases.py", "--recall", recall, DATA / "condition-cases.jsonl"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
+    """Their player starts a process for each step. Here it gets the same answers from within this one."""
+
+    def run(command, cwd=None, env=None, input="", **options):
+        if command[0] == "git":
+            return subprocess.run(command, **options)
+        world.environment = env
+        if command[0] == "recall":
+            return world.invoke(*command[1:], cwd=cwd)
+        return SimpleNamespace(
+            stdout=world.raw_hook(SCRIPT_OF[json.loads(input)["hook_event_name"]], input.encode(), cwd=cwd)
+        )
+
+    is_right = runpy.run_path(DATA.parent / "tools/play_cases.py")["is_right"]
+    is_right.__globals__["subprocess"] = SimpleNamespace(run=run)
+    cases = (DATA / "condition-cases.jsonl").read_text(encoding="utf-8").splitlines()
+    assert cases
+    assert [case for case in cases if not is_right("recall", case)] == []

@@ -127,9 +127,9 @@ def test_the_end_of_a_session_lets_unused_cards_sink(memory, world):
 
 
 def test_the_user_alone_hears_of_waiting_proposals(memory, world):
-    with open_records(memory.project) as notebook:
-        notebook.put("proposal", "p1", {}, "waiting")
-        notebook.put("proposal", "p2", {}, "rejected")
+    with open_records(memory.project) as records:
+        records.put("proposal", "p1", {}, "waiting")
+        records.put("proposal", "p2", {}, "rejected")
     assert world.start() == {"systemMessage": "recall: 0 rules active | 1 proposal waits: run `recall review`"}
 
 

@@ -1,12 +1,14 @@
 """A proposal teaches the usual fix for the same job, or none."""
 
+from dataclasses import replace
+
 import pytest
 
 from recall import learning, memory
 from recall.hosts.transcripts.steps import Call, Outcome
 from recall.learning.gathering import gather
 from recall.learning.mining import forget
-from recall.learning.proposal import DRAFT, WAITING, Proposal
+from recall.learning.proposal import DRAFT, WAITING, DraftProposal
 from recall.learning.review import KIND
 from recall.memory.record_store import open_records
 from tests.learning.helpers import fails, learned, missing_flag, project_of, triggers
@@ -178,9 +180,10 @@ def test_a_proposal_that_a_card_covers_stays_and_names_it(world):
 
 
 def test_mining_and_forgetting_leave_drafts_alone(world):
-    project, draft = project_of(world), Proposal("d1", "frob", "command", "", "Do not.", DRAFT, 0, [], None)
-    with open_records(project) as notebook:
-        notebook.put(KIND, draft.id, draft.to_json(), WAITING)
+    project, draft = project_of(world), DraftProposal("d1", "frob", "command", "", "Do not.", DRAFT, 0, [], None)
+    draft = replace(draft, rows=[{"pattern": "frob", "kind": "rule", "rule": "Do not."}])
+    with open_records(project) as records:
+        records.put(KIND, draft.id, draft.to_json(), WAITING)
     assert learned(world, missing_flag(), missing_flag())
     assert draft in learning.list_proposals(project)
     forget(project)

@@ -57,8 +57,8 @@ def test_evidence_outlasts_the_transcript(world):
     first.unlink()
     (proposal,) = learned(world, missing_flag("api"))
     assert [item.call for item in proposal.evidence] == ["shipit deploy web", "shipit deploy api"]
-    with open_records(project_of(world)) as notebook:
-        assert len(notebook.all("learning-bookmark")) == 1
+    with open_records(project_of(world)) as records:
+        assert len(records.all("learning-bookmark")) == 1
 
 
 def test_the_archive_is_bounded_and_keeps_failures_longest(world, monkeypatch):
@@ -67,8 +67,8 @@ def test_the_archive_is_bounded_and_keeps_failures_longest(world, monkeypatch):
     assert triggers(learned(world, missing_flag(), *noise, missing_flag())) == SHIPIT
     failing = [record for step in range(300) for record in fails(f"other {step}", "oops")]
     assert triggers(learned(world, failing)) == SHIPIT
-    with open_records(project_of(world)) as notebook:
-        kept = archive.load(notebook).runs
+    with open_records(project_of(world)) as records:
+        kept = archive.load(records).runs
     assert 0 < len(kept) < 90
     assert not any("shipit" in run.command for run in kept)
 

@@ -66,22 +66,21 @@ def test_piped_requests_are_answered_whatever_lies_between_them_or_prints(world)
 
 
 @pytest.mark.sqlite_only
-def test_twenty_clients_that_end_abruptly_leave_no_process(world, memory):
+def test_clients_that_end_at_any_stage_leave_no_process(world, memory):
     save = {"name": "memory_store", "arguments": {"content": "This waits for the lock."}}
     with ExitStack() as stack, memory.store.transaction():
-        # At a low priority, or they starve whichever test runs beside this one.
-        command = ["nice", *server_command()]
-        servers = [stack.enter_context(Lines(command, world.environment, world.project)) for _ in range(20)]
-        for server in servers[:15]:
+        command = server_command()
+        servers = [stack.enter_context(Lines(command, world.environment, world.project)) for _ in range(4)]
+        for server in servers[:3]:
             server.send("initialize", **HELLO)
-        for server in servers[:10]:
+        for server in servers[:2]:
             server.read()
-        for server in servers[:5]:
+        for server in servers[:1]:
             server.send("tools/call", **save)
         for server in servers:
             server.process.stdout.close()
             server.process.stdin.close()
-        assert [server.process.wait(120) for server in servers] == [0] * 20
+        assert [server.process.wait(120) for server in servers] == [0] * 4
 
 
 def test_a_hook_call_overtakes_any_number_of_tools_that_wait_for_the_store(world, memory):

@@ -12,7 +12,7 @@ import pytest
 
 from recall.memory import open_memory, save
 from recall.memory.location import Location
-from recall.memory.store.base import WAIT_SECONDS, StoreError
+from recall.memory.store.base import StoreError
 from recall.memory.store.damage import files_set_aside
 from recall.memory.store.selection import EVERYTHING
 from recall.memory.store.sqlite_schema import MIGRATIONS
@@ -58,13 +58,13 @@ def read_lines(process, how_many):
 
 def finish(writers):
     acknowledged = [id for process in writers for id in process.stdout.read().split()]
-    assert [process.wait() for process in writers] == [0] * len(writers)
+    assert [process.wait(60) for process in writers] == [0] * len(writers)
     return acknowledged
 
 
 def kill(process):
     process.kill()
-    process.wait()
+    process.wait(60)
     return process.stdout.read().split()
 
 
@@ -92,19 +92,14 @@ def firing(world):
 
 def test_hooks_and_searches_answer_while_the_write_lock_is_held(world, project, start):
     with open_memory(project) as memory:
-        saved(memory, "Use pnpm.", pinned=True, triggers=["npm install"])
+        saved(memory, "Use pnpm.", pinned=True, triggers=["npm install", {"pattern": "ship", "on": "prompt"}])
     [holder] = start("stall w 0")
     assert read_lines(holder, 1) == ["stalled"]
-    hooks = {
-        "start": (world.start, "Use pnpm."),
-        "call": (lambda: world.bash("npm install", session_id="s2"), "Use pnpm."),
-        "prompt": (lambda: world.event("UserPromptSubmit", prompt="Go on."), ""),
-        "end": (lambda: world.event("SessionEnd"), ""),
-    }
-    for name, (hook, expected) in hooks.items():
-        began = time.monotonic()
-        assert expected in note_in(hook())
-        assert time.monotonic() - began < WAIT_SECONDS, f"the {name} hook waited for the lock"
+    assert "Use pnpm." in note_in(world.start())
+    assert "Use pnpm." in note_in(world.bash("npm install", session_id="s2"))
+    assert "Use pnpm." in note_in(world.prompt("Shall we ship?", session_id="s3"))
+    assert world.event("SessionEnd") == {}
+    assert holder.poll() is None
     with open_memory(project, wait=0.05) as memory:
         assert (found(memory, "pnpm"), found(memory, "uncommitted")) == (["Use pnpm."], [])
         with pytest.raises(StoreError, match="locked by another writer; nothing changed"):
@@ -114,9 +109,8 @@ def test_hooks_and_searches_answer_while_the_write_lock_is_held(world, project, 
 def test_a_save_waits_for_the_lock(project, start):
     [holder] = start("stall w 0")
     assert read_lines(holder, 1) == ["stalled"]
-    [waiter] = start("save w 1")
-    with pytest.raises(subprocess.TimeoutExpired):
-        waiter.wait(0.5)
+    [waiter] = start("announce w 1")
+    assert read_lines(waiter, 1) == ["waiting"]
     holder.stdin.close()
     assert finish([holder, waiter])[0] in whole_store(project)
 

@@ -35,13 +35,13 @@ def test_a_released_store_opens_whole(world, version, as_a_backup):
     written = released(version, path := world.user_home / ("backup.db" if as_a_backup else "memory.db"))
     if as_a_backup:
         restore(project, str(path))
-    with open_memory(project) as memory, open_records(project) as notebook:
+    with open_memory(project) as memory, open_records(project) as records:
         assert len(written) == 5
         assert [card for card in written if not card.items() <= memory.card(card["id"]).to_json().items()] == []
         assert found(memory, "installing") == ["Install with pnpm."]
         assert found(memory, "revert") == ["## Rollback\n\nRevert to the last tag."]
         assert (memory.store.count_vectors("tiny"), categories.categories(memory.store)["runbooks"].weight) == (1, 2)
-        assert notebook.all("example", "rejected") == [{"pattern": "make clean"}]
+        assert records.all("example", "rejected") == [{"pattern": "make clean"}]
         assert save(memory, {"content": "Install with pnpm"}).result == "updated_existing"
     assert "Install with pnpm." in note_in(world.bash("npm install"))
 

@@ -1,6 +1,7 @@
 """A process that writes to the store, for the tests of durability. Each line that it prints is an acknowledgement."""
 
 import sys
+import time
 from itertools import count, islice
 
 from recall.homes import find_project
@@ -25,9 +26,22 @@ def stall_in_a_transaction(memory):
         sys.stdin.readline()
 
 
+def announce_the_first_wait():
+    """The store sleeps only between two attempts at a lock."""
+    sleep = time.sleep
+
+    def announce(seconds):
+        time.sleep = sleep
+        print("waiting")
+
+    time.sleep = announce
+
+
 def main(mode, name="w", how_many=None):
     if mode == "newer":
         MIGRATIONS.append(NEXT_STEP)
+    if mode == "announce":
+        announce_the_first_wait()
     print("ready")
     sys.stdin.readline()
     with open_memory(find_project(), wait=120) as memory:

@@ -2,7 +2,6 @@ import json
 import shutil
 import sys
 import sysconfig
-import time
 from pathlib import Path
 
 import click
@@ -10,7 +9,7 @@ import click
 from recall import __version__
 from recall.plugin.wiring import hooks_file
 from tests.real_host.conftest import ISOLATED
-from tests.world import CLONE, row, snapshot
+from tests.world import CLONE, row, snapshot, wait_until
 
 ECHO = [["Bash", {"command": "echo hello"}]]
 
@@ -56,9 +55,7 @@ def test_the_plugin_from_install_to_uninstall(world, claude, session, monkeypatc
     assert any(
         b"recall is not ready yet" in path.read_bytes() for path in world.home.glob(".claude/projects/*/*.jsonl")
     )
-    deadline = time.monotonic() + 240
-    while not (data / "ready").exists() and not (data / "failed").exists() and time.monotonic() < deadline:
-        time.sleep(0.2)
+    wait_until(lambda: (data / "ready").exists() or (data / "failed").exists(), 150)
     assert (data / "ready").exists(), (data / "setup.log").read_text()
 
     search = [["mcp__plugin_recall_recall__memory_search", {"query": "directive"}]]

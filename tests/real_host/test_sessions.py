@@ -36,7 +36,7 @@ def test_each_kind_of_note_reaches_the_model(world, session):
     expected = ["prompt", "any", "command", "read", "content path", "tool", "error", "piped", "keywords", ""]
     assert [" ".join(found) for found in marks] == expected
     assert "rules active" not in heard[0]
-    assert world.answered_by() == "daemon"
+    assert world.answered_by() == ("process" if "mcp_tool" in world.settings.read_text() else "daemon")
     calls = world.cli_json("doctor")["last_calls"]
     assert all(
         when

@@ -1,5 +1,4 @@
 import re
-import time
 
 import pytest
 
@@ -7,7 +6,7 @@ from recall.memory import changes
 from recall.model.trigger import Trigger
 from tests.memory.helpers import saved
 from tests.ui.reading import changed, press, words
-from tests.world import write
+from tests.world import wait_until, write
 
 pytestmark = [pytest.mark.sqlite_only, pytest.mark.slow]
 
@@ -77,7 +76,5 @@ def test_an_ingested_folder_is_embedded_in_the_background(world, with_model, cli
     write(world.project / "docs/all.md", "\n".join([*parts, "# Pets\nDogs are welcome in the office.\n"]))
     answer = client.post("/knowledge/ingest", data={"path": "docs"}, headers={"Referer": "/knowledge"})
     assert "of 301 cards and pieces embedded" in words(answer)
-    deadline = time.monotonic() + 120
-    while "embedded" in client.post("/knowledge/progress").text and time.monotonic() < deadline:
-        time.sleep(0.3)
+    wait_until(lambda: "embedded" not in client.post("/knowledge/progress").text, 120)
     assert "Dogs are welcome" in client.get("/knowledge?q=bringing+my+puppy+to+work").text

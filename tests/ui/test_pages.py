@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.sqlite_only, pytest.mark.slow]
 MARKUP = "<script>x</script>"
 
 
-def test_only_this_runs_token_host_and_origin_get_in(world, url, client):
+def test_only_this_runs_token_host_and_origin_get_in(world, url, served_client):
     bare = url.partition("?")[0]
     assert [httpx.get(bare + query, trust_env=False).status_code for query in ("", "?token=é", "static/style.css")] == [
         403
@@ -24,10 +24,10 @@ def test_only_this_runs_token_host_and_origin_get_in(world, url, client):
         {"Origin": "null"},
         {"Origin": "http://127.0.0.1:1"},
     ):
-        assert client.get(url, headers=headers).status_code == 403
-        assert client.post("/switch", data={"to": "off"}, headers=headers).status_code == 403
-    assert client.get("/switch?to=off").status_code == 405
-    assert client.post("/memories/save", data={"content": "x" * 2**20}).status_code == 413
+        assert served_client.get(url, headers=headers).status_code == 403
+        assert served_client.post("/switch", data={"to": "off"}, headers=headers).status_code == 403
+    assert served_client.get("/switch?to=off").status_code == 405
+    assert served_client.post("/memories/save", data={"content": "x" * 2**20}).status_code == 413
     assert not list(world.folder.rglob(".recall-disabled"))
 
 

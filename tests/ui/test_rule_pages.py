@@ -137,9 +137,9 @@ def day_of_the_user(world):
     return datetime.now(timezone(timedelta(hours=hours))).date()
 
 
-def test_days_are_the_users_and_one_of_a_thing_is_singular(world, day_of_the_user, client):
+def test_days_are_the_users_and_one_of_a_thing_is_singular(world, day_of_the_user, served_client):
     world.rules(row("zebra"))
     world.bash("echo zebra")
-    overview = client.get("/")
+    overview = served_client.get("/")
     assert re.findall(r"<title>([\d-]+): (\d) shown", overview.text)[-1] == (str(day_of_the_user), "1")
     assert "in 1 session;" in words(overview)

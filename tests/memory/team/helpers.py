@@ -1,5 +1,4 @@
 import os
-import time
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
@@ -33,10 +32,3 @@ def refreshed(memory):
 
 def install_note(world, session, **options):
     return note_in(world.bash("npm install left-pad", session_id=session, options=options))
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)

@@ -1,6 +1,5 @@
 import shutil
 import socket
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,9 +11,9 @@ from recall.memory.location import Location
 from recall.memory.team import local_copy, refresh
 from recall.project.layout import Project
 from tests.memory.helpers import bytes_under, saved
-from tests.memory.team.helpers import INSTALL, contents, install_note, memory_of, refreshed, wait_for
+from tests.memory.team.helpers import INSTALL, contents, install_note, memory_of, refreshed
 from tests.postgres_server import PASSWORD, sql
-from tests.world import write
+from tests.world import wait_until, write
 
 pytestmark = pytest.mark.postgres_only
 AS_A_HOOK = """
@@ -43,7 +42,7 @@ def test_a_teammates_card_fires_after_a_refresh_in_the_background(mine, teammate
     assert not install_note(teammate, "a")
     assert refresh_as_a_hook(teammate, store_url) == ["True", "False"]
     assert refresh_as_a_hook(teammate, store_url) == ["False", "False"]
-    wait_for(lambda: list(teammate.user_home.glob("team/*/refresh/sunk-*")))
+    wait_until(lambda: list(teammate.user_home.glob("team/*/refresh/sunk-*")))
     assert "Use pnpm here." in install_note(teammate, "a")
     assert mine.card(idle.id).tier == "cold"
     assert PASSWORD.encode() not in bytes_under(world.folder)
@@ -52,7 +51,7 @@ def test_a_teammates_card_fires_after_a_refresh_in_the_background(mine, teammate
 def test_a_new_member_needs_only_to_start_a_session(mine, teammate):
     saved(mine, "Use pnpm here.", triggers=INSTALL)
     teammate.start()
-    wait_for(lambda: list(teammate.user_home.glob("team/*/refresh/sunk-*")))
+    wait_until(lambda: list(teammate.user_home.glob("team/*/refresh/sunk-*")))
     assert "Use pnpm here." in install_note(teammate, "s1")
 
 
@@ -66,8 +65,13 @@ def test_a_hook_does_not_wait_for_a_server_that_never_answers(world):
 
 
 def test_the_password_is_no_argument_of_the_refresh(memory, monkeypatch):
-    start, children = subprocess.Popen, []
-    monkeypatch.setattr(subprocess, "Popen", lambda *given, **options: children.append(start(*given, **options)))
+    start, children = refresh.start_detached, []
+
+    def start_and_keep(*given, **options):
+        children.append(start(*given, **options))
+        return children[-1]
+
+    monkeypatch.setattr(refresh, "start_detached", start_and_keep)
     refresh.refresh_soon(memory.project, memory.location.file_for_hooks)
     assert [(child.wait(120), PASSWORD in str(child.args)) for child in children] == [(0, False)]
 

@@ -28,8 +28,8 @@ def test_everything_goes_there_and_back(own, mine, world):
     saved(own, "Call me Skipper.", project="global")
     own.store.put_vectors("model", [(card.id, card.content, bytes(range(8)))])
     search(own, "pnpm")
-    with open_records(own.project) as notebook:
-        notebook.put("proposal", "p1", {"text": "Not for the server."})
+    with open_records(own.project) as records:
+        records.put("proposal", "p1", {"text": "Not for the server."})
     before = everything(own.store)
     done = migrate(mine, to_server=True).to_json()
     assert (done["copied"], done["personal"], done["projects"]) == (3, 1, {"global": 1, mine.keys[0]: 2})

@@ -11,8 +11,9 @@ from recall.memory import search
 from recall.memory.store import postgres_connection
 from recall.memory.store.base import StoreError
 from tests.memory.helpers import found, saved
-from tests.memory.team.helpers import INSTALL, contents, install_note, memory_of, wait_for
+from tests.memory.team.helpers import INSTALL, contents, install_note, memory_of
 from tests.postgres_server import PASSWORD, running, sql
+from tests.world import wait_until
 
 pytestmark = pytest.mark.postgres_only
 WRITER = """
@@ -127,10 +128,10 @@ def test_eight_writers_lose_nothing_when_the_server_crashes(world):
             command, output = [sys.executable, "-c", WRITER, log.stem], stack.enter_context(log.open("w"))
             writers.append(stack.enter_context(subprocess.Popen(command, stdout=output, env=environment)))
             stack.callback(writers[-1].kill)
-        wait_for(lambda: all(log.read_text().count("crate") >= 3 for log in logs))
+        wait_until(lambda: all(log.read_text().count("crate") >= 3 for log in logs))
         assert not any("refused" in log.read_text() for log in logs)
         with server.down("immediate"):
-            wait_for(lambda: all("refused" in log.read_text() for log in logs))
+            wait_until(lambda: all("refused" in log.read_text() for log in logs))
         assert [writer.wait(300) for writer in writers] == [0] * 8
         stored = [line for (line,) in sql(url, "SELECT id || ' ' || content FROM recall.all_cards")]
     acknowledged = [line for log in logs for line in log.read_text().splitlines() if line != "refused"]

@@ -30,8 +30,8 @@ def lived_in(world, memory):
     tiers.demote(memory, changes.merge(memory, many[0], many[1:]).id)
     save_finding(memory, "Caching halves the time.", {"evidence": ["run 4"], "caveats": ["once"]}, confirm=True)
     ingest(memory, "guide.md")
-    with open_records(memory.project) as notebook:
-        notebook.put("proposal", "p1", {"pattern": "make clean"}, "rejected")
+    with open_records(memory.project) as records:
+        records.put("proposal", "p1", {"pattern": "make clean"}, "rejected")
     return memory
 
 
@@ -43,8 +43,8 @@ def test_an_export_loses_nothing(world, lived_in, everything):
         assert (report.rejected, report.notes) == ([], [])
         assert list(export_lines(other, everything=everything)) == lines
         assert categories.categories(other.store) == categories.categories(lived_in.store)
-        with open_records(Project(str(world.project))) as notebook:
-            assert notebook.all("proposal", "rejected") == [{"pattern": "make clean"}] * everything
+        with open_records(Project(str(world.project))) as records:
+            assert records.all("proposal", "rejected") == [{"pattern": "make clean"}] * everything
         assert bool(found(other, "ship")) == everything
         again = import_lines(other, *lines)
         assert (again.imported, again.updated, again.records, again.already_there) == (0, 0, 0, report.imported)
