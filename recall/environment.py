@@ -27,7 +27,7 @@ def variables() -> Mapping[str, str]:
 
 
 def variable(name: str) -> str:
-    """Its value, or "" if it is not set."""
+    """The value of an environment variable, or "" if it is not set."""
     return variables().get(name, "")
 
 

@@ -120,7 +120,7 @@ def connect(name: str = "") -> "_socket.socket | None":
 
 
 def peer_pid(connection: "_socket.socket") -> int:
-    """As the kernel knows it, so it is never a stale one. 0 for a process that this one cannot see."""
+    """The daemon's pid, from the kernel, so never a stale one. 0 for a process that this one cannot see."""
     option = (_socket.SOL_SOCKET, _socket.SO_PEERCRED) if sys.platform == "linux" else (0, 2)  # macOS: LOCAL_PEERPID.
     return int.from_bytes(connection.getsockopt(*option, 12)[:4], sys.byteorder)
 

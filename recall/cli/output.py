@@ -21,7 +21,10 @@ def print_json(value: object) -> None:
 
 
 def say(text: str) -> None:
-    """On a terminal, a long line is wrapped at its words, and keeps its indent. A command to copy stays whole."""
+    """Prints a line.
+
+    On a terminal, a long line is wrapped at its words, and keeps its indent. A command to copy stays whole.
+    """
     indent, line = len(text) - len(text.lstrip(" ")), one_line(text)
     if not sys.stdout.isatty() or line.startswith("recall ") or not line:
         click.echo(" " * indent + line)

@@ -11,7 +11,7 @@ from recall.sources.front_matter import split_front_matter
 
 
 def overhead(project: Project) -> dict[str, int]:
-    """In characters."""
+    """How many characters recall adds to a session."""
     from recall.mcp.tools.table import TOOLS
 
     folders = {wiring.skills_folder(project, user) for wiring in all_wirings() for user in (False, True)}

@@ -23,7 +23,7 @@ _KEPT_VARIABLES = ("HOME", "PATH", "LANG", "LC_", "LD_LIBRARY_PATH", "DYLD_")
 
 
 def start_for(request: Request) -> None:
-    """Unless the project of the request is switched off, or does without."""
+    """Starts the daemon, unless the project of the request is switched off or does without."""
     if not switches.is_off_in_environment() and (event := event_of(request)):
         snapshot = active_snapshot(project_of(event, request))
         if snapshot and snapshot.config.daemon:
@@ -45,7 +45,7 @@ def start() -> None:
 
 
 def running_pid() -> int | None:
-    """Of this install's daemon."""
+    """The pid of this install's daemon, if it is running."""
     if sys.platform == "win32" or not (connection := connect()):
         return None
     with closing(connection):

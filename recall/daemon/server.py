@@ -45,7 +45,7 @@ class Client:
             raise DeclinedError from error  # It has given up, and answers the event itself.
 
     def reassure(self) -> None:
-        """It never waits, and never cuts into another message."""
+        """Tells the client that the daemon is alive, unless that would mean waiting or cutting into a message."""
         if self._sending.acquire(blocking=False):
             with suppress(OSError):
                 self._connection.send(HEARTBEAT, socket.MSG_DONTWAIT)

@@ -33,7 +33,7 @@ _MOST_MENTIONS = 50
 
 
 class Action:
-    """It lives for one event, and remembers what is costly to work out."""
+    """One event's parts, with what is costly to work out about them remembered."""
 
     def __init__(
         self,

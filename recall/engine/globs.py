@@ -74,7 +74,7 @@ def list_matches(globs: str, path: str) -> bool:
 
 
 def name_matches(glob: str, name: str) -> bool:
-    """For a name that has no folders, such as a tool's or a branch's."""
+    """Whether a glob fits a name that has no folders, such as a tool's or a branch's."""
     choices = (re.sub(r"\\([*?[])", r"[\1]", choice).replace("[^", "[!") for choice in expand_braces(glob))
     return any(fnmatchcase(name, choice) for choice in choices)
 

@@ -49,7 +49,7 @@ class CallStart(TypedDict):
 
 @dataclass
 class History:
-    """Its fields are plain JSON. By default nothing is known of the past."""
+    """What a session has done that conditions ask about, in fields of plain JSON. By default nothing is known."""
 
     began: int = field(default_factory=lambda: time.time_ns() // 1000)
     sequence: int = 1

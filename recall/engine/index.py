@@ -32,7 +32,7 @@ _LITERAL = itemgetter(1)
 
 
 class LiteralIndex:
-    """It knows triggers by their places in a list. Both of its arguments are plain JSON."""
+    """Selects the triggers that may match, by their places in a list. Both of its arguments are plain JSON."""
 
     def __init__(self, literals: dict[str, dict[str, list[int]]], arguments: list[list[list[str]]]) -> None:
         self.literals = literals
@@ -44,7 +44,7 @@ class LiteralIndex:
 
     @classmethod
     def of(cls, anchors_by_trigger: Sequence[list[Anchor]]) -> Self:
-        """Each goes under its rarest literal: a thousand rules about `git` must not all be tried on `git status`."""
+        """Files each trigger under its rarest literal, so that `git status` does not try every rule about `git`."""
         uses = Counter(literal for anchor in chain.from_iterable(anchors_by_trigger) for literal in anchor.literals)
         filed: dict[str, dict[str, list[int]]] = {}
         for number, anchors in enumerate(anchors_by_trigger):

@@ -70,7 +70,7 @@ class EventMatches:
 
 
 def find_matches(index: RuleIndex, action: Action, *, every_place: bool = False) -> list[Match]:
-    """The strongest mode first, then rows before derived rules, then the longer pattern.
+    """The matches in an action: the strongest mode first, then rows before derived rules, then the longer pattern.
 
     A rule with a condition comes once for each place, as that may hold at one and not at another.
     """

@@ -23,7 +23,7 @@ _HOMES = {PROJECT_HOME: "[this project's] ", USER_HOME: "[the user's own] "}
 
 
 def reply_for(kind: EventKind, shown: Sequence[Match]) -> Reply:
-    """The strongest mode among the lessons decides the call."""
+    """The reply that shows these lessons. The strongest mode among them decides the call."""
     if not shown:
         return Reply()
     mode = MODES[max((match.mode for match in shown), key=strength)]

@@ -48,7 +48,7 @@ def count_waiting_proposals(project: Project, snapshot: Snapshot) -> int:
 
 
 def refresh_team_copy(project: Project, snapshot: Snapshot) -> str:
-    """In the background, if there is a team's store. Returns why the last try failed."""
+    """Refreshes the copy of a team's store in the background. Returns why the last try failed."""
     if not snapshot.has_team_store:
         return ""
     failure = last_failure(snapshot.cards_file)

@@ -45,7 +45,7 @@ class Host:
     """Whether a start follows a compaction. If not, the compaction itself must re-arm the lessons."""
 
     def parse(self, fields: JsonObject, kinds: tuple[EventKind, ...]) -> Event | None:
-        """None for a payload that is none of our business."""
+        """The event that a payload tells of, or None if it is none of our business."""
         return self.common_event(fields, kinds)
 
     def common_event(self, fields: JsonObject, kinds: tuple[EventKind, ...]) -> Event:
@@ -73,7 +73,7 @@ class Host:
         )
 
     def render(self, kind: EventKind, reply: Reply) -> str:
-        """In ASCII, which orjson cannot write, so that no shell between us and the host can garble it."""
+        """What the hook prints. It is ASCII, which orjson cannot write, so that no shell on the way garbles it."""
         return json.dumps(self.output(kind, reply) if reply.text or reply.for_user else {})
 
     def output(self, kind: EventKind, reply: Reply) -> JsonObject:

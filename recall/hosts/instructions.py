@@ -24,7 +24,7 @@ def project_globs() -> list[str]:
 
 
 def user_globs() -> Iterator[tuple[str, str]]:
-    """Each with the folder that it starts from."""
+    """The globs of the user's own instruction files, each with the folder that it starts from."""
     yield from ((config_folder(), glob) for glob in (NAMES[0], "rules/**/*.md"))
     yield from ((wiring.config_folder(), glob) for wiring in all_wirings() for glob in wiring.user_instructions)
 

@@ -40,7 +40,7 @@ class Install(NamedTuple):
         return ["-I", "-S", "-c", _BOOT.format(mark=MARK, entry=self.entry), script, *self.folders]
 
     def shell_line(self, script: str) -> str:
-        """For a host that runs hooks through a shell. Some read the status of a missing interpreter as a denial."""
+        """The hook as one line for a shell. It never fails, since some hosts read a missing interpreter as a denial."""
         words = [self.python, *self.arguments(script)]
         return " ".join(f'"{word}"' if word.startswith("${") else shlex.quote(word) for word in words) + _FAIL_OPEN
 
@@ -65,7 +65,7 @@ def this_install() -> Install:
 
 
 def server_command() -> list[str]:
-    """With `-E -P`, no file of the project can stand in for a module."""
+    """The command that starts the MCP server. With `-E -P`, no file of the project can stand in for a module."""
     return [lasting_path(sys.executable), "-E", "-P", "-m", "recall", "mcp"]
 
 

@@ -33,7 +33,7 @@ def renamed(arguments: JsonObject, names: dict[str, str]) -> JsonObject:
     return {names.get(name, name): value for name, value in arguments.items()}
 
 
-def mcp_tool(name: str, separator: str, servers: "Iterable[str]") -> str:
+def mcp_tool(name: str, separator: str, servers: Iterable[str]) -> str:
     """`mcp__SERVER__TOOL`, from a host that joins the two by a character that either may hold."""
     known = [server for server in servers if name.startswith(server + separator)]
     server = max(known, key=len, default=name.partition(separator)[0])

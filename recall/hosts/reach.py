@@ -78,7 +78,7 @@ def matcher_for(tools: Sequence[str]) -> str:
 
 
 def matcher_admits(matcher: str, tool: str) -> bool:
-    """As hosts read a matcher: plain names are exact, and anything else is an unanchored regex."""
+    """Whether a matcher lets a tool through: plain names are exact, and anything else is an unanchored regex."""
     if matcher in ("", "*"):
         return True
     if re.fullmatch(r"[\w|]+", matcher):

@@ -162,7 +162,7 @@ class Settings(HostFile):
             self.edits.append("unregister")
 
     def permission_rules(self, kind: str) -> list[object]:
-        """Those of `allow`, `ask` or `deny`."""
+        """The rules listed under `allow`, `ask` or `deny`."""
         permissions = self.data.get("permissions")
         rules = permissions.get(kind) if isinstance(permissions, dict) else None
         return rules if isinstance(rules, list) else []

@@ -85,7 +85,7 @@ class Wiring:
         raise NotImplementedError
 
     def program_path(self) -> str:
-        """By way of a relative entry in PATH, or on Windows, a cloned repository could supply the program."""
+        """Finds a program, but not by a relative entry in PATH, through which a cloned repository could supply it."""
         found = shutil.which(self.program) or ""
         return found if os.path.isabs(found) else ""
 
@@ -140,7 +140,7 @@ class Wiring:
         return [settings]
 
     def register(self, project: Project, options: Options, dry_run: bool) -> ServerChanges:
-        """For a host whose MCP servers are changed through its own program, and not by `wire`."""
+        """Adds our MCP server, for a host whose servers are changed through its own program and not by `wire`."""
         return ServerChanges([])
 
     def unregister(self, project: Project, user: bool) -> ServerChanges:

@@ -149,7 +149,7 @@ def _kinds_in(text: str) -> list[str]:
 
 
 @cache
-def _automaton() -> "re2.Set":
+def _automaton() -> re2.Set:
     """One pass for all the phrases: `re` takes milliseconds over a long output, and there can be thousands."""
     automaton = re2.Set.SearchSet()
     for phrases in _PHRASES.values():

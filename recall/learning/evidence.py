@@ -59,7 +59,7 @@ class Attempt(NamedTuple):
 
 
 class SessionEvidence(NamedTuple):
-    """Each list is in order, the oldest session first."""
+    """What past sessions offer to learn from. Each list is in order, the oldest session first."""
 
     runs: list[Run]
     remarks: list[Remark]

@@ -75,7 +75,7 @@ class Proposal:
 
     @property
     def cells(self) -> dict[str, str]:
-        """Of the row that a form shows."""
+        """The cells of the row that a form shows."""
         return {**self.trigger.cells(), "rule": self.rule}
 
     def to_json(self) -> JsonObject:

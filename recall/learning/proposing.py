@@ -53,7 +53,7 @@ class _Verified:
 
     @cached_property
     def past(self) -> RuleResult:
-        """Of all its rules together, so that a call which two of them match counts once."""
+        """The backtest of all its rules together, so that a call which two of them match counts once."""
         return RuleResult(self.rules[0])
 
 

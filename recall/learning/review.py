@@ -52,7 +52,7 @@ class Acceptance(NamedTuple):
 
 
 def list_proposals(project: Project, status: str | None = WAITING) -> list[Proposal]:
-    """The best first. With a status of None, all of them."""
+    """The proposals with this status, the best first. A status of None gives all of them."""
     with open_records(project) as records:
         return _all_in(records, status)
 
@@ -92,7 +92,7 @@ def accept_in_full(project: Project, id: str, edits: Mapping[str, str], *, user:
 
 
 def reject(project: Project, id: str) -> Proposal:
-    """It is not proposed again, though it can still be accepted by its id."""
+    """Rejects a proposal. It is not proposed again, though it can still be accepted by its id."""
     with open_records(project) as records, records.transaction():
         proposal = _find(records, id)
         _refuse_if_accepted(proposal)
@@ -108,7 +108,7 @@ def reopen(project: Project, id: str) -> Proposal:
 
 
 def proposals_in(records: RecordStore, status: str | None = None) -> list[Proposal]:
-    """Those that `learn` made, and so may replace."""
+    """The proposals that `learn` made, and so may replace."""
     return [proposal for proposal in _all_in(records, status) if proposal.origin != DRAFT]
 
 

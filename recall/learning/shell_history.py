@@ -60,7 +60,7 @@ class PastCommand:
 
     @property
     def only_asks(self) -> bool:
-        """For help, or where a program is."""
+        """Whether the command only asks for help, or where a program is."""
         wants_help = self.arguments[-1:] == ["-h"] or not {"--help", "help", "--version"}.isdisjoint(self.arguments)
         return wants_help or self.call.program in ("which", "type", "command", "whereis")
 
@@ -124,7 +124,7 @@ class ShellHistory:
         return step.call.program in self.programs.readers
 
     def matching(self, trigger: Trigger, runs: Iterable[Run]) -> list[Run]:
-        """Those of `runs` on which a `command` rule fires; none if its pattern is unusable."""
+        """The runs on which a `command` rule fires; none if its pattern is unusable."""
         return list(self._matching(trigger, runs))
 
     def past(self, trigger: Trigger) -> Iterator[Run]:

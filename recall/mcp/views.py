@@ -14,7 +14,7 @@ _SHORTEST_CUT = 400
 
 
 def shown(card: Card, room: int = _TEXT_BUDGET) -> JsonObject:
-    """Without what is empty or says nothing new. A text longer than `room` is cut."""
+    """A card as a model sees it, without what is empty or says nothing new. A text longer than `room` is cut."""
     view = {name: value for name, value in card.stated().items() if name not in _BOOKKEEPING}
     view["updated_at"] = card.updated_at[:10]
     if card.summary.rstrip("…") in card.content:

@@ -30,7 +30,7 @@ class Replay:
         self._background: dict[str, tuple[str, ...]] = {}
 
     def matches(self, step: TranscriptStep) -> list[Match]:
-        """Those before a call runs, then those on its result."""
+        """The matches of a step: those before a call runs, then those on its result."""
         if isinstance(step, Call):
             return [] if self._needs_only_the_shell and step.tool not in SHELL_TOOLS else self._play_call(step)
         if isinstance(step, Compaction) and self._index.keeps_history:

@@ -30,7 +30,7 @@ def select(
 
 
 def list_cards(memory: Memory, selection: Selection, limit: int = 2**31, offset: int = 0) -> list[Card]:
-    """The newest first."""
+    """The selected cards, the newest first."""
     wanted = set(selection.statuses or STATUSES)
     if wanted >= set(CURRENT) or wanted.isdisjoint(CURRENT):
         return [memory.as_of_now(card) for card in memory.store.cards(selection, "newest", limit, offset)]

@@ -28,7 +28,7 @@ def now(days_ago: float = 0) -> str:
 
 
 def time_text(moment: datetime) -> str:
-    """Always as long, and in UTC, so that times sort as text."""
+    """A time as it is stored: of a fixed length and in UTC, so that times sort as text."""
     return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
@@ -139,7 +139,7 @@ class Card:
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "Card":
-        """For what `to_json` wrote. Anything from outside goes through `fields.checked` instead."""
+        """Reads what `to_json` wrote. Anything from outside goes through `fields.checked` instead."""
         known = {name: value for name, value in saved.items() if name in FIELD_NAMES and value is not None}
         known["triggers"] = [Trigger.from_json(item) for item in known.get("triggers", ())]
         card = cls(**known)

@@ -33,7 +33,7 @@ def edit(memory: Memory, id: str, given: Mapping[str, object]) -> Card:
 
 
 def confirm(memory: Memory, id: str) -> Card:
-    """It is still true: no longer stale or a hypothesis, and hot."""
+    """Marks a card as still true: it is no longer stale or a hypothesis, and becomes hot."""
     with memory.writing():
         return confirmed(memory, memory.current_card(id))
 

@@ -32,7 +32,7 @@ class Erased(NamedTuple):
 
 
 def erase(memory: Memory, id: str) -> Erased:
-    """Its text goes from the bytes of the store too. Backups and the audit log are not touched."""
+    """Deletes a card, and its text from the bytes of the store. Backups and the audit log are not touched."""
     with memory.writing(), own_store(memory) as own:
         card = memory.card(id)
         relatives = [member for member in lineage(memory, card) if member.id != card.id]

@@ -27,7 +27,7 @@ class Location(NamedTuple):
 
     @property
     def file_for_hooks(self) -> str:
-        """With a server, the local copy. Each server has its own, so that one's cards never pass for another's."""
+        """The store that hooks read: with a server, the local copy. Each server has its own, so cards never mix."""
         if not self.url:
             return self.own_file
         folder = os.path.join(os.path.dirname(self.own_file), TEAM_COPY, digest(without_password(self.url)))

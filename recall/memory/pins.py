@@ -32,7 +32,7 @@ def pin(memory: Memory, id: str) -> Card:
 
 
 def unpin(memory: Memory, id: str) -> Card:
-    """It goes back to warm, or it would still open every session as a hot card."""
+    """Unpins a card. It goes back to warm, or it would still open every session as a hot card."""
     with memory.writing():
         card = memory.card(id)
         return memory.revise(card, "unpin", pinned=False, tier="warm") if card.pinned else card

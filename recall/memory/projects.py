@@ -18,7 +18,7 @@ MAX_NAME_LENGTH = 500
 
 
 class ProjectScope(Protocol):
-    """As much of a `Memory` as names need."""
+    """The part of a `Memory` that is needed to resolve a project's name."""
 
     project: Project
     config: Config
@@ -51,7 +51,7 @@ def known_projects(memory: ProjectScope) -> dict[str, str]:
 
 
 def remember_folder(memory: ProjectScope, key: str) -> None:
-    """So that the folder's name is an alias when it is given from elsewhere."""
+    """Stores the folder's name, which then serves as an alias for the project from elsewhere."""
     if key == _home_key(memory) and not memory.store.records("project", id=key):
         memory.store.put_record(Record("project", GLOBAL, key, _folder_name(memory), now(), _place(memory)))
 

@@ -31,7 +31,7 @@ class RecordStore:
         return next((record.data for record in reversed(self._store.records(kind, self._keys, id))), None)
 
     def all(self, kind: str, label: str | None = None) -> list[JsonObject]:
-        """In the order of their last `put`."""
+        """The records of a kind, in the order of their last `put`."""
         return [record.data for record in self._store.records(kind, self._keys, label=label)]
 
     def remove(self, kind: str, id: str) -> None:

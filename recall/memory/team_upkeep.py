@@ -14,7 +14,7 @@ _DAY = 24 * 60 * 60
 
 
 def refresh(root: str, clone: str = "") -> None:
-    """It gives up if another is at work."""
+    """Brings the local copy up to date, unless another process is doing so."""
     project = Project(root, clone)
     state = state_beside(locate(project, load_config(project)[0]).file_for_hooks)
     with state.lock():

@@ -31,11 +31,11 @@ class Checkout(NamedTuple):
         return top if self.is_linked and name == ".git" else self.top
 
     def ask(self, *arguments: str) -> str | None:
-        """About refs and settings. With its folder named, git also answers for a repository of another owner."""
+        """Asks git about refs and settings. With its folder named, git also answers for another owner's repository."""
         return run_git(self.top, "--git-dir", self.git_folder, *arguments, seconds=1)
 
     def branch(self) -> str:
-        """Empty for a detached head, or if git cannot say."""
+        """The current branch. Empty for a detached head, or if git cannot say."""
         return (self.ask("symbolic-ref", "--quiet", "HEAD") or "").partition("refs/heads/")[2]
 
     def has_branch(self, name: str) -> bool:

@@ -121,7 +121,7 @@ class State:
             yield
 
     def editing_lock(self) -> AbstractContextManager[None]:
-        """For rewriting a rule file or the config. Writers wait their turn, and hooks never wait for them."""
+        """The lock for rewriting a rule file or the config. Writers wait their turn, and hooks never wait for them."""
         return self.lock(".editing", EDIT_WAIT_SECONDS)
 
 

@@ -39,7 +39,7 @@ class Sources(NamedTuple):
 
 
 def read_sources(project: Project, only: str = "") -> Sources:
-    """With `only`, just the files that a `source` cell names so."""
+    """Reads the instruction files; with `only`, just those that a `source` cell names so."""
     found = Discovery(project, load_config(project)[0])
     sources = Sources({}, set(), found.problems)
     for file in (file for file in found.files if only in ("", _name_in_rows(file))):

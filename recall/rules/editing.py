@@ -40,7 +40,7 @@ class _Row(NamedTuple):
 
 
 def add_rule(project: Project, cells: Mapping[str, str], *, user: bool = False) -> PlacedRule:
-    """With no `on`, a pattern that looks like a command gets on=command."""
+    """Adds a row to the index. With no `on`, a pattern that looks like a command gets on=command."""
     programs = programs_of(project)
     rule = usable_rule(with_guessed_on(cells, programs), programs)
     return add_rules(project, [rule], user=user)[0]

@@ -36,7 +36,7 @@ class Evaluation(NamedTuple):
 
 
 def fixtures_of(project: Project) -> list[str]:
-    """Those in the home's own folder, and beside its rules."""
+    """The fixture files in the home's own folder, and beside its rules."""
     home = project.homes[0]
     return sorted(map(str, [*Path(home.folder).glob(FIXTURE_NAMES), *Path(home.index_folder).rglob(FIXTURE_NAMES)]))
 

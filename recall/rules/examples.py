@@ -39,7 +39,7 @@ def add_examples(home: Home, entries: list[dict[str, Any]]) -> None:
 
 
 def drop_examples(home: Home, id: str) -> None:
-    """For a row that was removed, whose examples would fail `recall eval`. So would a file with none left."""
+    """Drops the examples of a removed row, and a file with none left, since either would fail `recall eval`."""
     with home.state.editing_lock():
         try:
             fixture, entries = read_examples(home)

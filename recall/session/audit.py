@@ -35,14 +35,14 @@ def lines_about(event: Event, context: int, entries: Iterable[dict[str, object]]
     return as_lines(where | entry for entry in entries)
 
 
-def revision_of(rule: "Rule") -> str:
+def revision_of(rule: Rule) -> str:
     """Changes when a rule is sharpened or narrowed, after which its earlier outcomes say little about it."""
     return digest(
         rule.pattern, rule.rule, rule.on, rule.unless, rule.paths, rule.mode, *filter(None, [rule.only_if, rule.rearm])
     )[:8]
 
 
-def _what(match: "Match", share: int) -> dict[str, object]:
+def _what(match: Match, share: int) -> dict[str, object]:
     cells = match.rule.cells()
     return {
         "hash": match.rule.lesson,

@@ -50,7 +50,7 @@ def related(reader: SessionCards, cards: list[Card], budget: int) -> CardText:
 
 
 def length(text: str) -> int:
-    """As the host counts, for which an emoji is two."""
+    """The length of a text as the host counts it, for which an emoji is two."""
     return len(text) if text.isascii() else len(text) + sum(letter > "\uffff" for letter in text)
 
 

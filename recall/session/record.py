@@ -39,7 +39,10 @@ class _Contents:
 
 
 class SessionRecord:
-    """It is locked and read when it is first used, which most calls never do. Use it in a `with` block."""
+    """What is kept of one session.
+
+    It is locked and read on first use, which most calls never make. Use it in `with`.
+    """
 
     def __init__(self, state: State, event: Event, request: Request, failure: str = "") -> None:
         self.failure = failure

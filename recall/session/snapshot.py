@@ -56,7 +56,7 @@ class Snapshot:
 
 
 def saved_snapshot(project: Project) -> Snapshot | None:
-    """None if it is missing or stale. Raises HarmlessError if it is damaged."""
+    """The saved snapshot, or None if it is missing or stale. Raises HarmlessError if it is damaged."""
     snapshot = _remembered.load(project.state, _file_name(project))
     return snapshot if snapshot and snapshot.stamp == stamp_for(project) and are_unchanged(snapshot.urgent) else None
 

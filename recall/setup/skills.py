@@ -16,7 +16,7 @@ RULE_SKILLS = ("recall-adopt", "recall-tune")
 
 
 def shipped_files(with_memory: bool = True, with_agent: bool = True) -> dict[str, Path]:
-    """By path from a host's folder. A wheel has them inside the package, and a clone beside it."""
+    """The skills and agents, by path from a host's folder. A wheel has them in the package, and a clone beside it."""
     base = Path(PACKAGE) if Path(PACKAGE, "skills").is_dir() else Path(PACKAGE).parent
     paths = sorted([*base.glob("skills/*/SKILL.md"), *(base.glob("agents/*.md") if with_agent else ())])
     return {path.relative_to(base).as_posix(): path for path in paths if with_memory or path.parent.name in RULE_SKILLS}

@@ -33,7 +33,7 @@ _SECONDS_TO_REACH_THE_HOOK = 120
 
 
 def wired_hosts(project: Project) -> list[Wiring]:
-    """With those whose settings cannot be read, which may be."""
+    """The hosts that are wired, and those that may be because their settings cannot be read."""
     wired = []
     for wiring in all_wirings():
         try:

@@ -65,7 +65,7 @@ def flaws_of(rule: Rule, wrappers: tuple[str, ...]) -> Iterator[Flaw]:
 
 
 def apart(message: str) -> tuple[str, str]:
-    """Our messages end with their remedy."""
+    """Splits one of our messages into its reason and the remedy with which it ends."""
     end = max(message.rfind("; "), message.rfind(". "))
     return (message[:end], message[end + 2 :]) if end > 0 else (message, "correct or delete that line")
 

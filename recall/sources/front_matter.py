@@ -22,7 +22,10 @@ class FrontMatter(NamedTuple):
 
 
 def split_front_matter(text: str, *, verbatim: bool = False) -> FrontMatter:
-    """Never raises. With `verbatim`, values are patterns: `[a-z]` is no list, and ` #` starts no comment."""
+    """Parts a file's front matter from its body.
+
+    Never raises. With `verbatim`, values are patterns: `[a-z]` is no list, and ` #` starts no comment.
+    """
     found = _FRONT_MATTER.match(text, 0, MAX_LENGTH)
     if not found or not _starts_with_a_field(found[1]):
         return FrontMatter({}, text, 1)

@@ -14,7 +14,7 @@ _CODE = re.compile(r"(console|os|sys|process|self|this|window|document)\.\w+|[\w
 
 
 def fitting_on(pattern: str, programs: Programs) -> str:
-    """For a form, which shows its choice. `recall add` tells only commands from text."""
+    """Guesses `on` for a form, which shows its choice. `recall add` tells only commands from text."""
     if _FILES.fullmatch(pattern):
         return "path"
     if looks_like_a_command(pattern, programs):
@@ -23,7 +23,7 @@ def fitting_on(pattern: str, programs: Programs) -> str:
 
 
 def with_guessed_on(cells: Mapping[str, str], programs: Programs, *, search_path: bool = True) -> Mapping[str, str]:
-    """As a substring, `npm install` would find `pnpm install` too."""
+    """Gives on=command to what looks like a command. As a substring, `npm install` would find `pnpm install` too."""
     if cells.get("on") or cells.get("paths"):
         return cells
     is_command = looks_like_a_command(cells.get("pattern", ""), programs, search_path=search_path)
@@ -31,7 +31,7 @@ def with_guessed_on(cells: Mapping[str, str], programs: Programs, *, search_path
 
 
 def looks_like_a_command(pattern: str, programs: Programs, *, search_path: bool = True) -> bool:
-    """Without `search_path`, the answer is the same on every machine."""
+    """Whether a pattern starts with a program. Without `search_path`, the answer is the same on every machine."""
     program, *arguments = pattern.split() or [""]
     if not re.fullmatch(r"(\./[\w./-]+|[a-z][\w.+-]*)", program) or "=" in arguments:
         return False

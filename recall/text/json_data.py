@@ -34,7 +34,7 @@ def to_json(value: object) -> bytes:
 
 
 def well_formed_json(value: object) -> bytes:
-    """With `?` for half an emoji, which no database and no MCP client takes."""
+    """JSON with `?` for half an emoji, which no database and no MCP client takes."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
 

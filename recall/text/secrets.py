@@ -313,7 +313,7 @@ def redact(text: str) -> str:
 
 
 def redact_mined(text: str) -> str:
-    """Also masks whatever looks random. Nobody asked to keep a mined command, so losing an id costs little."""
+    """Masks secrets and whatever looks random. Nobody asked to keep a mined command, so losing an id costs little."""
     text = redact(text)
     words = re.finditer(rf"{UUID}|[A-Za-z0-9][A-Za-z0-9+!@#%^]{{9,}}+=*", text)
     return _masked(text, (word.span() for word in words if _is_random(word[0][:200])))

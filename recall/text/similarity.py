@@ -64,7 +64,7 @@ class Differences(NamedTuple):
 
 
 def word_overlap(a: str, b: str) -> float:
-    """From 0 to 1, on the scale of the model's cosine: 0.75 is related, and 0.90 a likely duplicate."""
+    """How alike two notes are, from 0 to 1 as the model's cosine is: 0.75 is related, and 0.90 a likely duplicate."""
     first, second = subjects_of(a), subjects_of(b)
     if not first or not second:
         return float(normalised(a) == normalised(b))

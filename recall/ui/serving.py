@@ -18,7 +18,10 @@ from recall.ui.rendering import TEMPLATES
 
 
 def serve(find_project: Callable[[], Project], port: int, announce: Callable[[str], None]) -> None:
-    """Until it is interrupted. `announce` gets the URL, once that can be opened. Port 0 is any free one."""
+    """Serves the dashboard.
+
+    It runs until it is interrupted. `announce` gets the URL, once that can be opened. Port 0 is any free one.
+    """
     with _listen(port) as listener:
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         # No access log, which would hold the token.

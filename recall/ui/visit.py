@@ -32,7 +32,7 @@ class Caution(NamedTuple):
 
 
 class RefusalError(RecallError):
-    """Its button sends the same form again with these fields, or with none loads the page again."""
+    """A refusal with a button, which sends the form again with these fields, or with none loads the page again."""
 
     def __init__(self, message: str, label: str, **fields: str) -> None:
         super().__init__(message)
@@ -70,7 +70,7 @@ class Visit:
         return {name: self[name] for name in names if name in self.fields}
 
     def link(self, **changes: object) -> str:
-        """This page with other parameters, from the first of its results unless `page` is among them."""
+        """A link to this page with other parameters, from the first of its results unless `page` is among them."""
         fields = {**self.fields, "page": "", **changes}
         return "?" + urlencode({name: value for name, value in fields.items() if value})
 

@@ -68,6 +68,13 @@ def test_cards_under_an_old_form_of_the_key_are_still_found(world):
         assert found(memory, "deploys") == ["Deploys are manual."]
 
 
+def test_cards_under_a_remote_with_its_comment_are_still_found(world):
+    write(world.project / ".git/config", '[remote "origin"]\nurl = git@example.com:acme/shop.git # main\n')
+    with open_memory(Project(str(world.project))) as memory:
+        memory.store.put(Card("Deploys are manual.", project="example.com/acme/shop.git # main"))
+        assert found(memory, "deploys") == ["Deploys are manual."]
+
+
 def test_folders_below_a_repository_of_dotfiles_are_two_projects_that_keep_the_old_cards(world):
     git(world.home, "init", "-q")
     folders = [write(world.home / name / "notes.md", "").parent for name in ("one", "two")]

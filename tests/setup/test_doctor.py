@@ -71,3 +71,8 @@ def test_hooks_that_the_host_is_told_not_to_run(world):
     world.cli("init")
     write(world.home / ".claude/settings.json", '{"disableAllHooks": true}')
     assert "disableAllHooks" in world.cli("doctor", status=1)
+
+
+def test_a_missing_git_is_named(world):
+    world.cli("init")
+    assert "git is not on the path" in world.cli("doctor", status=1, PATH=world.home)

@@ -35,7 +35,7 @@ class MatchContext:
 
     @property
     def worktree(self) -> str:
-        """Empty for the project's own checkout, which includes its submodules, and for a folder in no repository."""
+        """Names the worktree of the match. Empty for the project's checkout and its submodules, and outside git."""
         folder, known = self.site or self.event.cwd, self.project.worktrees
         if folder not in known:
             known[folder] = _find_worktree(self.project, folder)
@@ -53,7 +53,7 @@ class MatchContext:
         return not os.path.lexists(part.path) if event.kind == EventKind.BEFORE_CALL else part.file in absent
 
     def branch(self) -> str:
-        """Empty if it is unknown."""
+        """The branch on which the match would run. Empty if it is unknown."""
         if not self.site:
             return ""
         project, event = self.project, self.event

@@ -40,7 +40,7 @@ def parse_condition(cell: str) -> tuple[Clause, ...]:
 
 
 def every_clause(cell: str) -> list[Clause]:
-    """With those that follow `since`."""
+    """The clauses of a condition, including those that follow `since`."""
     return [each for clause in parse_condition(cell) for each in (clause, clause.since) if each]
 
 

@@ -33,7 +33,7 @@ def may_read(command: str) -> bool:
 
 
 def files_written(step: ShellStep) -> list[FileChange]:
-    """With absolute paths. One with a variable in it, or below an unknown folder, is left out."""
+    """The files that a command writes, by absolute path. A path with a variable or an unknown folder is left out."""
     simple, chain = step.command.simple, step.command.chain
     printed = standard_output(simple) if simple.outputs else ""
     changes = [

@@ -41,7 +41,7 @@ def _by_python(source: str) -> list[str]:
     return paths
 
 
-def _written_by_call(call: "ast.Call", names: dict[str, list[str]]) -> list[str]:
+def _written_by_call(call: ast.Call, names: dict[str, list[str]]) -> list[str]:
     match call:
         case ast.Call(func=ast.Attribute(value=file, attr="write_text" | "write_bytes")):
             return _paths(file, names)
@@ -59,7 +59,7 @@ def _written_by_call(call: "ast.Call", names: dict[str, list[str]]) -> list[str]
     return _paths(file, names) if writes else []
 
 
-def _paths(node: "ast.expr", names: dict[str, list[str]]) -> list[str]:
+def _paths(node: ast.expr, names: dict[str, list[str]]) -> list[str]:
     """The literal texts that an expression may stand for."""
     match node:
         case ast.Constant(value=str(text)):

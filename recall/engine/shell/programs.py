@@ -41,7 +41,7 @@ class Programs:
         name = self.name_of(base_name(program))
         return name in self._entries or name in self.readers or name in self.bystanders
 
-    def entry(self, path: str) -> "tuple[str, Entry]":
+    def entry(self, path: str) -> tuple[str, Entry]:
         """The entry for a program or a subcommand, such as `git push`, and the path under which it stands."""
         entry = self._entries.get(path, {})
         return self.entry(entry["like"]) if "like" in entry else (path, entry)
@@ -173,7 +173,7 @@ class Invocation:
         return [value for name, _, value in self.flags if name in names and value is not None]
 
     def folder_flags(self) -> list[str]:
-        """Those that name the folder in which the program works."""
+        """The flags that name the folder in which the program works."""
         flags: list[str] = self._programs.entry(self.program)[1].get("folder", [])
         return flags
 

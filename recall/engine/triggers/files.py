@@ -21,7 +21,7 @@ class PathTrigger(TriggerKind):
     is_a_write = True
 
     def texts(self, part: Part) -> Sequence[str]:
-        """With a leading slash too, so that a regex may say `^src/` or `/tests/`."""
+        """The file's path, also with a leading slash, so that a regex may say `^src/` or `/tests/`."""
         return (part.file, *part.texts[:1]) if part.writes else ()
 
     def example(self, text: str) -> Part:

@@ -43,7 +43,7 @@ def hits_of(trigger: TriggerColumns, action: Action) -> Iterator[Hit]:
 
 
 def place_of(match: Match) -> str:
-    """In words. It can quote the call, which the log never may."""
+    """Says in words where the match is. That can quote the call, which the log never may."""
     return TRIGGERS[match.trigger].describe(match)
 
 

@@ -80,7 +80,7 @@ def is_disabled(project: Project) -> bool:
 
 
 def uncovered_rules(present: Sequence[object]) -> list[str]:
-    """Those of our allow rules whose tool none of these rules names, by itself or by its server."""
+    """Our allow rules whose tool none of these rules names, by itself or by its server."""
     globs = [f"{rule}__*" if rule == f"mcp__{SERVER}" else rule for rule in map(str, present)]
     ours = [glob for glob in globs if glob.startswith(f"mcp__{SERVER}__")]
     return [rule for rule in ALLOW_RULES if not any(fnmatchcase(rule, glob) for glob in ours)]

@@ -23,7 +23,7 @@ def config_folder() -> str:
     return folder_from("CODEX_HOME", "~/.codex")
 
 
-def our_call(tool: str, arguments: JsonObject) -> "tuple[str, JsonObject]":
+def our_call(tool: str, arguments: JsonObject) -> tuple[str, JsonObject]:
     if tool == "apply_patch":
         return EDIT, {"patch": text_of(arguments, "command")}
     return _TOOLS.get(tool, tool), renamed(arguments, {"message": "prompt"}) if tool in _TOOLS else arguments

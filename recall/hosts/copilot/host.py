@@ -34,7 +34,7 @@ def config_folder() -> str:
     return folder_from("COPILOT_HOME", "~/.copilot")
 
 
-def our_call(tool: str, arguments: object, servers: list[str]) -> "tuple[str, JsonObject]":
+def our_call(tool: str, arguments: object, servers: list[str]) -> tuple[str, JsonObject]:
     tool = _TOOLS.get(tool, tool)
     if not isinstance(arguments, dict):
         return tool, {"patch": arguments} if tool == EDIT and isinstance(arguments, str) else {}

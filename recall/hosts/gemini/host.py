@@ -26,7 +26,7 @@ def config_folder() -> str:
     return os.path.join(folder_from("GEMINI_CLI_HOME", "~"), ".gemini")
 
 
-def our_call(tool: str, arguments: JsonObject, server: str = "") -> "tuple[str, JsonObject]":
+def our_call(tool: str, arguments: JsonObject, server: str = "") -> tuple[str, JsonObject]:
     if tool.startswith("mcp_"):
         return mcp_tool(tool.removeprefix("mcp_"), "_", [server] if server else []), arguments
     return (_TOOLS[tool], renamed(arguments, _ARGUMENTS)) if tool in _TOOLS else (tool, arguments)

@@ -27,7 +27,7 @@ _REPLY_FIELDS = {Effect.NOTE: "note", Effect.DENY: "pause", Effect.HOLD: "hold",
 _SOURCES = {"session.created": "startup", "session.resumed": "resume", "session.compacted": "compact"}
 
 
-def our_call(tool: str, arguments: JsonObject, servers: list[str]) -> "tuple[str, JsonObject]":
+def our_call(tool: str, arguments: JsonObject, servers: list[str]) -> tuple[str, JsonObject]:
     if tool in _TOOLS:
         return _TOOLS[tool], renamed(arguments, _ARGUMENTS)
     return mcp_tool(tool, "_", servers) if "_" in tool else tool, arguments

@@ -22,7 +22,7 @@ class _Opening(NamedTuple):
 
 
 def find_transcripts(project: Project, paths: Sequence[str] = ()) -> list[str]:
-    """Those at `paths`, whatever their project; with no paths, the project's own."""
+    """The transcripts at `paths`, whatever their project; with no paths, the project's own."""
     return transcripts_at(paths) if paths else project_transcripts(project)
 
 
@@ -42,7 +42,7 @@ def transcripts_at(paths: Iterable[str]) -> list[str]:
 def project_transcripts(
     project: Project, hosts: Sequence[str] = (), since: float = 0, *, with_subagents: bool = True
 ) -> list[str]:
-    """Of sessions launched in the project, its subfolders and its worktrees, in these hosts or in any."""
+    """The transcripts of sessions launched in the project, its subfolders and worktrees, in these hosts or any."""
     checkouts = _checkouts(project)
     found = [formats()[name] for name in hosts or formats()]
     files = {os.path.realpath(path): format for format in found for path in format.candidates(checkouts)}

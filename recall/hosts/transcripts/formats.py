@@ -30,7 +30,7 @@ class Format:
         raise NotImplementedError
 
     def candidates(self, checkouts: set[str]) -> list[str]:
-        """Those that may be of sessions launched in these folders. The folder that each records decides."""
+        """The transcripts that may be of sessions launched in these folders. The folder that each records decides."""
         return glob(os.path.join(escape(self.folder()), self.pattern), recursive=True)
 
     def by_session(self) -> dict[str, str]:

@@ -113,7 +113,7 @@ class Call(TranscriptStep):
         return self.event(EventKind.BEFORE_CALL, tool=self.tool, input=self.input, call_id=self.id, is_new=self.is_new)
 
     def end(self) -> Event | None:
-        """None for a call that did not run."""
+        """The event at the end of the call, or None if it did not run."""
         if not (self.ran or self.in_background):
             return None
         return self.event(

@@ -37,7 +37,7 @@ class RecurringMistake(NamedTuple):
     backtest: PastOutcomes
 
     def rank(self) -> tuple[object, ...]:
-        """The most failures explained; then what the error names; then the least that says it."""
+        """Sorts findings: the most failures explained, then what the error names, then the least that says it."""
         candidate = self.candidate
         # Where every failure had a flag, nothing shows that the command fails without it.
         fault = 1 if candidate.fault.startswith("-") else -1 if candidate.fault else 0

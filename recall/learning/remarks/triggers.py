@@ -27,7 +27,7 @@ NO_TRIGGER = Trigger(on="")
 
 
 def tokens_of(clause: str) -> list[tuple[str, str]]:
-    """Each is the text between backticks, or else a plain word."""
+    """Cuts a remark into the texts between backticks and the plain words around them."""
     return [(quoted.strip(), plain.strip("\"'")) for quoted, plain in re.findall(r"`([^`]+)`|([^\s`]+)", clause)]
 
 

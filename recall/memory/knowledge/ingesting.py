@@ -47,7 +47,10 @@ class Ingested:
 
 
 def ingest(memory: Memory, path: str, inside: str = "") -> Ingested:
-    """With `inside`, nothing outside that folder, or ignored in it, is read. A relative path starts at the root."""
+    """Reads files into the knowledge base.
+
+    With `inside`, nothing outside that folder, or ignored in it, is read. A relative path starts at the root.
+    """
     path = whole_path(memory, path)
     boundary, known = _boundary(memory, path, inside), sources_under(memory, path)
     if not known and not os.path.exists(path):

@@ -10,7 +10,7 @@ _SHOUT_WORDS = 4
 
 
 def search_terms(text: str) -> list[str]:
-    """Without the stop words, unless there is nothing else. In capitals, as in US or AND, a word is no stop word."""
+    """The words to search for. Stop words are dropped, unless they are in capitals or there is nothing else."""
     terms, dropped = terms_of(text), STOP_WORDS - {word.lower() for word in _capitalised_stop_words(text)}
     return ([term for term in terms if term not in dropped] or terms)[:MAX_TERMS]
 

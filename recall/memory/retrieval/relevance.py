@@ -32,7 +32,7 @@ _EVERYDAY = frozenset(_EVERYDAY_TEXT.split())
 
 
 def relevant_cards(reader: SessionCards, prompt: str) -> list[Card]:
-    """The best first."""
+    """The cards that bear on a text, the best first."""
     scores = _scores(reader, prompt[:_PROMPT_LENGTH])
     numbers = sorted((number for number in scores if scores[number] >= _ENOUGH), key=lambda number: -scores[number])
     cards = reader.settled_cards(numbers[:_CANDIDATES]) if numbers else {}

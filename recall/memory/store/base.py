@@ -51,7 +51,7 @@ class Store(ABC):
 
     @abstractmethod
     def run(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-        """For this package alone. Raises StoreError."""
+        """Runs SQL, for this package alone. Raises StoreError."""
 
     @abstractmethod
     def transaction(self, wait: float = WAIT_SECONDS) -> AbstractContextManager[None]:
@@ -86,7 +86,7 @@ class Store(ABC):
         return [rows.card_of(document) for (document,) in self.run(sql, [*parameters, limit, offset])]
 
     def each_card(self, selection: Selection) -> Iterator[Card]:
-        """In the order of saving, a page at a time."""
+        """Yields the selected cards in the order of saving, reading a page at a time."""
         where, parameters = selection.where()
         sql = f"SELECT cards.number, document FROM {_WITH_DOCUMENTS} WHERE {where} AND cards.number > ? ORDER BY 1"
         last = 0
@@ -115,7 +115,7 @@ class Store(ABC):
         return dict(self.run(f"SELECT {column}, count(*) FROM cards WHERE {where} GROUP BY 1 ORDER BY 1", parameters))
 
     def substring_hits(self, text: str, selection: Selection, limit: int) -> Hits:
-        """For what the full-text index cannot see, such as punctuation."""
+        """The cards that hold a text, for what the full-text index cannot see, such as punctuation."""
         where, parameters = selection.where()
         pattern = "%" + text.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"
         sql = f"SELECT id FROM cards WHERE {where} AND lower(content) LIKE lower(?) ESCAPE '!' ORDER BY number DESC"
@@ -165,7 +165,7 @@ class Store(ABC):
                 self.triggers_changed = True
 
     def put_vectors(self, model: str, vectors: Iterable[tuple[str, str, bytes]]) -> None:
-        """Each is (card id, the content that was embedded, vector). One for content that has since changed is lost."""
+        """Stores (card id, embedded content, vector) triples. One for content that has since changed is dropped."""
         insert = "INSERT INTO vectors (card_id, model, vector) SELECT id, ?, ? FROM cards WHERE id = ? AND content = ?"
         with self.transaction():
             for id, content, vector in vectors:
@@ -177,7 +177,10 @@ class Store(ABC):
         return self.run(sql, [serial, model, limit])
 
     def cosines(self, model: str, vector: bytes, selection: Selection, limit: int, also: Sequence[str]) -> Hits | None:
-        """Of the nearest `limit` cards, of those in `also`, and of the farthest. None if the database cannot tell."""
+        """The cosines of the nearest `limit` cards, those in `also`, and the farthest.
+
+        None if the database cannot tell.
+        """
         return None
 
     def unembedded(self, model: str, limit: int) -> list[tuple[str, str]]:

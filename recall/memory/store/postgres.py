@@ -126,7 +126,7 @@ class PostgresStore(Store):
         return {id for (id,) in self.run("SELECT id FROM deleted EXCEPT SELECT id FROM all_cards")}
 
     def withheld_ids(self) -> set[str]:
-        """Of cards that were deleted, or that are now personal to a teammate."""
+        """The ids of cards that were deleted, or that are now personal to a teammate."""
         return self.deleted_ids() | {id for (id,) in self.run("SELECT id FROM hidden")}
 
     def scrub(self) -> None:
@@ -145,7 +145,7 @@ class PostgresStore(Store):
                 self.run(f"{insert} ON CONFLICT DO NOTHING", [model, *columns])
 
     def analyse(self) -> None:
-        """After many writes, so that the planner need not wait for autovacuum to learn of them."""
+        """Updates the planner's statistics after many writes, so that it need not wait for autovacuum."""
         self.run("ANALYZE all_cards, all_documents, all_text, all_vectors")
 
     def _insert_cards(self, columns: Sequence[dict[str, object]]) -> dict[str, int]:

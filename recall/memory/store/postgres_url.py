@@ -17,7 +17,7 @@ def unusable(reason: str) -> RecallError:
 
 
 def without_password(url: str) -> str:
-    """Only the parts that say which database it is, or "" if those cannot be told from the rest."""
+    """The parts of a URL that say which database it is, or "" if those cannot be told from the rest."""
     if _fault_in(url):
         return ""
     login, at, rest = url.partition("://")[2].rpartition("@")

@@ -7,7 +7,7 @@ from recall.memory.card import CURRENT, TIERS
 
 
 class Selection(NamedTuple):
-    """Each field that is None admits every card."""
+    """Which cards a query is about. Each field that is None admits every card."""
 
     projects: Sequence[str] | None = None
     statuses: Sequence[str] | None = CURRENT

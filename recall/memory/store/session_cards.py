@@ -37,7 +37,7 @@ class SessionCards:
         )
 
     def settled_cards(self, numbers: Sequence[int]) -> dict[int, Card]:
-        """Those of these cards that are in scope and that nothing has cast doubt on."""
+        """The cards among these that are in scope and that nothing has cast doubt on."""
         return dict(self._cards(f"number IN ({', '.join(map(str, numbers))}) AND {_SETTLED}", index="NOT INDEXED"))
 
     def holders(self, term: str, limit: int) -> list[int]:

@@ -105,7 +105,7 @@ class SqliteStore(Store):
             super().put_vectors(model, vectors)
 
     def normalise_index(self) -> None:
-        """Once for each file: the first release indexed decomposed and half-width letters as they came."""
+        """Indexes anew, once for each file, the decomposed and half-width letters that 1572345 left as they came."""
         with suppress(StoreError):
             if self.records(UPKEEP, id=_NORMALISED):
                 return

@@ -5,7 +5,7 @@ import sqlite3
 
 
 def connect_for_reading(path: str, wait: float) -> sqlite3.Connection:
-    """Also in a read-only folder, where SQLite cannot make the two files that it keeps beside a store in use."""
+    """Opens a store read-only, also in a folder where SQLite cannot make the two files that it keeps beside one."""
     address = "file:" + path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
     connection = sqlite3.connect(f"{address}?mode=ro", timeout=wait, uri=True, check_same_thread=False)
     try:

@@ -139,7 +139,7 @@ def open_copy(location: Location, wait: float) -> TeamCopy:
 
 
 def new_copy(location: Location, wait: float) -> TeamCopy:
-    """In place of a damaged one, which is not worth keeping."""
+    """Makes an empty copy in place of a damaged one, which is not worth keeping."""
     file = Path(location.file_for_hooks)
     for path in [*file.parent.glob(file.name + "*"), Path(location.triggers_file)]:
         path.unlink(missing_ok=True)

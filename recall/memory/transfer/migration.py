@@ -47,7 +47,7 @@ class Migration:
 
 
 def migrate(memory: Memory, *, to_server: bool, project: str | None = None, dry_run: bool = False) -> Migration:
-    """It can be repeated, and resumes: of two versions of a card, the later stays."""
+    """Copies cards to or from the server. It can be repeated, and resumes: of two versions of a card, the later stays."""
     team = memory.team_store()
     with closing(SqliteStore(memory.location.own_file)) as file:
         own = Memory(memory.project, memory.config, Location(file.place), file)
@@ -127,7 +127,7 @@ def _copy_vectors(source: Store, target: Store, selection: Selection) -> None:
 
 
 def status(memory: Memory) -> JsonObject:
-    """With a server, this brings the local copy up to date. `problem` is None if there is none."""
+    """Describes the store, and brings a server's local copy up to date. `problem` is None if there is none."""
     found: JsonObject = {"backend": memory.store.backend, "place": memory.store.place, "author": memory.author}
     found["project"] = memory.keys[0]
     if not memory.location.url:

@@ -28,7 +28,7 @@ class TableRow(NamedTuple):
 
 
 def table(database: sqlite3.Connection, name: str) -> list[JsonObject]:
-    """Empty if there is no such table."""
+    """The rows of a table, or none if there is no such table."""
     if name not in table_names(database):
         return []
     database.text_factory = bytes

@@ -60,7 +60,7 @@ class Source(NamedTuple):
         return os.path.realpath(self.path).encode(errors="backslashreplace").decode()
 
     def line_count(self) -> int:
-        """For a progress bar; 0 where it is not known beforehand."""
+        """How many lines a source has, for a progress bar; 0 where that is not known beforehand."""
         if self.tool != JSON_LINES or not os.path.isfile(self.path):
             return 0
         with open(self.path, "rb") as file:
@@ -162,7 +162,7 @@ _AT_HOME = (".rekal/memory.db", ".total-recall/total-recall.db", *_FINDINGS)
 
 
 def found_stores(project: Project) -> list[Source]:
-    """Each is (tool, path). It creates nothing and never raises."""
+    """The stores of other tools that could be imported. It creates nothing and never raises."""
     found = list(dict.fromkeys(_in_usual_places(project)))
     imported = _imported(project) if found else set()
     return [source for source in found if source.mark not in imported]

@@ -18,7 +18,7 @@ _ATTEMPTS = 5
 
 
 def is_sqlite(path: str) -> bool:
-    """Never for the open store: closing a file drops this process's locks on it."""
+    """Whether a file is a database. Never ask of the open store: closing a file drops this process's locks on it."""
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
@@ -27,7 +27,10 @@ def is_sqlite(path: str) -> bool:
 
 @contextmanager
 def private_copy(path: str) -> Iterator[str]:
-    """Even a read-only connection leaves -wal and -shm files, and an immutable one misses the rows in the log."""
+    """Opens a scratch copy of another tool's database.
+
+    Even a read-only connection leaves -wal and -shm files, and an immutable one misses the rows in the log.
+    """
     with tempfile.TemporaryDirectory() as folder:
         yield _copied(os.path.realpath(path), os.path.join(folder, "copy.db"))
 
@@ -47,7 +50,7 @@ def reading(path: str, glance: bool = False) -> Iterator[sqlite3.Connection]:
 
 
 def table_names(connection: sqlite3.Connection) -> set[str]:
-    """Without views and virtual tables, which would run a query or an extension of the file's choosing."""
+    """The plain tables. Views and virtual tables would run a query or an extension of the file's choosing."""
     return {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage")}
 
 

@@ -20,7 +20,7 @@ _MILLISECONDS_FROM = 1e11
 
 
 def checked_value(name: str, value: object, config: Config) -> Any:
-    """Its form alone, as `Admission` looks for secrets. Raises RejectionError."""
+    """Checks the form of an imported value; `Admission` looks for secrets. Raises RejectionError."""
     form = TRAITS[name].form
     if form in _READERS:
         return _READERS[form](name, value)

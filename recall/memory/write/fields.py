@@ -56,7 +56,7 @@ def secret_in(value: object, find: Callable[[str], str] = find_secret) -> str:
 
 
 def secret_warning(card: Card) -> str:
-    """For a card that is kept although the gate would now refuse it."""
+    """The warning about a card that is kept although the gate would now refuse it."""
     texts = [text for name in _FREE_TEXTS for text in _texts_in(getattr(card, name)) if text]
     texts += [
         f"{card.claim_key}: {card.claim_value}",

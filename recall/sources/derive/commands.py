@@ -90,7 +90,7 @@ def commands_in(code: str) -> list[Command]:
 
 
 def calls_as_written(command: Command) -> list[Invocation]:
-    """Its chain, without the short name that the parser adds: `npm test` for `npm run test`."""
+    """A command's chain, without the short name that the parser adds: `npm test` for `npm run test`."""
     chain = command.chain
     return chain[:-1] if chain[1:] and chain[-2].shortcut() else chain
 

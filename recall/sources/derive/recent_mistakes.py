@@ -17,7 +17,7 @@ class _Dated(NamedTuple):
 
 
 def keyword_triggers(entries: list[Entry], count: int) -> dict[int, list[Trigger]]:
-    """By line: the words of the heading, for each of the most recent entries."""
+    """A trigger from the words of each recent entry's heading, by the heading's line."""
     dated = [
         _Dated(tuple(map(int, date.groups())), _minute(entry.heading), entry)
         for entry in entries

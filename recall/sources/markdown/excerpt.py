@@ -27,7 +27,7 @@ def title_of(entry: Entry) -> str:
 
 
 def governing_headings(section: Section, above: tuple[str, ...] = ()) -> dict[int, tuple[str, ...]]:
-    """By the line of each heading, those that govern what is below it."""
+    """For the line of each heading, the headings that govern what is below it."""
     own = (*above, section.title) if _governs(section.title) else above
     found = {section.line: own}
     for child in section.children:

@@ -46,7 +46,7 @@ def opens_in_bold(text: str) -> bool:
 
 @lru_cache(4096)
 def field_named(name: str) -> Field | None:
-    """Of a double name such as `Fix / Prevention`, the first that is known counts."""
+    """The field that a label stands for. Of a double name such as `Fix / Prevention`, the first known one counts."""
     if not name or len(name) > 60:
         return None
     name = normalised(name)
@@ -55,7 +55,7 @@ def field_named(name: str) -> Field | None:
 
 
 def field_of(text: str) -> Field | None:
-    """By the label of the text, or by the cross or tick before it."""
+    """The field that a text belongs to, going by its label or by the cross or tick before it."""
     marked = Field.WRONG if _CROSS.match(text) else Field.FIX if _TICK.match(text) else None
     label, value = split_label(text)
     return (

@@ -60,7 +60,7 @@ class Section:
             yield from child.walk()
 
     def flattened(self) -> list[Block]:
-        """Its blocks and those of its subsections, whose headings become labels."""
+        """A section's blocks and those of its subsections, whose headings become labels."""
         blocks = list(self.blocks)
         for child in self.children:
             label = child.title if split_label(child.title)[0] else f"**{child.title}:**"

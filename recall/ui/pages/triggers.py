@@ -25,7 +25,7 @@ def with_fitting_on(project: Project, cells: Mapping[str, str]) -> dict[str, str
 
 
 def flaws(project: Project, rule: Rule) -> list[Caution]:
-    """Where lint would print a `recall edit`, the remedy holds the cells that it sets."""
+    """Lint's flaws for a form. Where lint would print a `recall edit`, the remedy holds the cells that it sets."""
     cautions = []
     for flaw in flaws_of(rule, load_config(project)[0].wrappers):
         if flaw.fix.startswith(edit_command(rule)):
