@@ -39,7 +39,9 @@ def figures() -> Iterator[Figure]:
             sizes.append(_megabytes(first.daemon, "VmRSS"))
         early, late = (max(sizes[start : start + 100]) for start in (100, len(sizes) - 100))
         detail = f"{early:.1f} MB by the 20,000th call, and {late:.1f} MB by the last"
-        yield Figure(f"its growth over {CALLS:,} calls in {PROJECTS} projects", late - early, "MB", 1, detail=detail)
+        # Python takes and returns memory a megabyte at a time, so the size swings by two of them.
+        yield Figure(f"its growth over {CALLS:,} calls in {PROJECTS} projects", late - early, "MB", 3, detail=detail)
+        yield Figure("its peak memory by then", _megabytes(first.daemon, "VmHWM"), "MB", at_most=60)
         yield _frozen(first)
 
 

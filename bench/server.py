@@ -123,7 +123,8 @@ def _wire_by_file_name(project: Project) -> None:
     project.build()
     hooks = [group["PreToolUse"]["hooks"][0] | {"if": f"Read({way}-*)"} for way, group in groups.items()]
     (project.root / ".claude").mkdir()
-    (project.root / ".claude/settings.json").write_text(json.dumps({"hooks": {"PreToolUse": [{"hooks": hooks}]}}))
+    wired = {"SessionStart": [groups["script"]["SessionStart"]], "PreToolUse": [{"hooks": hooks}]}
+    (project.root / ".claude/settings.json").write_text(json.dumps({"hooks": wired}))
 
 
 def _seconds_to_read(project: Project, host: Path, files: list[Path]) -> list[float]:

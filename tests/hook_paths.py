@@ -17,6 +17,7 @@ from recall.mcp.app import answer_hook
 from tests.world import wait_until
 
 EVENT_TESTS = Path(__file__).with_name("events")
+WAYS = ["process" if sys.platform == "win32" else "daemon", "resident"]
 # Unlike the usual one it builds indexes itself, which saves a process in each test. tests/daemon has the usual one.
 SERVE = "import sys; from recall.daemon.server import Daemon; Daemon(*sys.argv[1:]).serve_forever(0.1)"
 
@@ -40,7 +41,7 @@ def as_the_host_would_send(script, data):
 
 def pytest_generate_tests(metafunc):
     if metafunc.definition.path.is_relative_to(EVENT_TESTS) and "world" in metafunc.fixturenames:
-        metafunc.parametrize("hook_path", ["daemon", "resident"], indirect=True)
+        metafunc.parametrize("hook_path", WAYS, indirect=True)
 
 
 @pytest.fixture(scope="session")

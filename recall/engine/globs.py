@@ -81,7 +81,7 @@ def name_matches(glob: str, name: str) -> bool:
 
 def required_literals(glob: str) -> list[str]:
     """Pieces of text of which every match holds at least one. Raises PatternError for a glob that cannot be used."""
-    if "[" in glob:
+    if "[" in glob or "\\" in glob:
         _regexes_for(glob)
     return [max(re.split(rf"{_SPECIAL}|[*?/]", _tidied(choice)), key=len) for choice in expand_braces(glob)]
 
@@ -96,12 +96,14 @@ def _regexes_for(glob: str) -> list[Regex]:
     regexes = (GitIgnoreSpecPattern.pattern_to_regex(choice)[0] for choice in choices)
     try:
         return [Regex(f"(?s-i){regex!s}") for regex in regexes if regex]
-    except PatternError:
-        raise PatternError(f"the glob `{glob[:60]}` has a range that runs backwards, or is too long; mend it") from None
+    except (PatternError, ValueError):
+        flaws = "a range that runs backwards or a stray backslash, or is too long"
+        raise PatternError(f"the glob `{glob[:60]}` has {flaws}; mend it") from None
 
 
 def _tidied(glob: str) -> str:
-    """Without `./` and `//`. Alone, `.` and `/` are the whole project."""
-    tidied = re.sub(r"(?:^|/+)\.(?=/|$)", "/", glob)
+    """The glob without `./`, `//` and escaped slashes. Alone, `.` and `/` are the whole project."""
+    tidied = re.sub(r"(\\[^/])|\\(/)", r"\1\2", glob)
+    tidied = re.sub(r"(?:^|/+)\.(?=/|$)", "/", tidied)
     tidied = re.sub(r"(?<![^/])\*\*/$", "**/*/", tidied)  # pathspec would let a file pass for a folder there.
     return re.sub("//+", "/", tidied) if tidied.strip("/") else "*"

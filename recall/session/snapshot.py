@@ -22,8 +22,8 @@ from recall.project.state import CACHE_PREFIX, State
 from recall.text.digest import digest
 from recall.text.json_data import JsonObject, from_json, to_json
 
-_MOST_REMEMBERED_BYTES = 3_000_000
-"""Of saved snapshots. In memory they take about five times as much."""
+_MOST_REMEMBERED_BYTES = 1_500_000
+"""Of saved snapshots. In memory they take about eight times as much."""
 _FIELDS = [field.name for field in fields(Rule)]
 _row_of, _MODE = attrgetter(*_FIELDS), _FIELDS.index("mode")
 

@@ -58,3 +58,14 @@ def test_a_list_splits_outside_braces_and_can_exclude():
 def test_many_wildcards_do_not_backtrack():
     assert not name_matches("*a?" * 50 + "b", "a" * 200)
     assert not path_matches("**/a/" * 30 + "b", "a/" * 100 + "c")
+
+
+@pytest.mark.parametrize(("glob", "path"), [(r"src\/*.py", "src/a.py"), (r"[s]rc\\/a", "src\\/a"), ("a\\", "a\\")])
+def test_a_backslash_at_the_end_of_a_name(glob, path):
+    assert path_matches(glob, path)
+    assert any(part in path for part in required_literals(glob))
+
+
+def test_a_backwards_range_is_refused():
+    with pytest.raises(PatternError, match="runs backwards"):
+        required_literals("[z-a].py")

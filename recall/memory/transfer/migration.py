@@ -47,7 +47,7 @@ class Migration:
 
 
 def migrate(memory: Memory, *, to_server: bool, project: str | None = None, dry_run: bool = False) -> Migration:
-    """Copies cards to or from the server. It can be repeated, and resumes: of two versions of a card, the later stays."""
+    """Copies cards to or from the server. It can be repeated: of two versions of a card, the later stays."""
     team = memory.team_store()
     with closing(SqliteStore(memory.location.own_file)) as file:
         own = Memory(memory.project, memory.config, Location(file.place), file)
