@@ -44,7 +44,7 @@ def world(tmp_path, scratch_home):
 
 # `make quick` runs the rest: what needs no host, browser, server or install, and starts few processes.
 SLOW_PATHS = (
-    "real_host/", "other_hosts/", "daemon/", "ui/", "mcp/", "setup/", "memory/team/", "memory/transfer/", "cli/",
+    "real_host/", "other_hosts/", "daemon/", "ui/", "mcp/", "setup/", "memory/team/", "memory/transfer/",
     "test_installs", "test_plugin", "test_docs", "test_fuzz", "test_durability", "test_embedding",
     "test_fetching", "test_vectors", "tree_sitter", "test_precision", "test_real_files",
     "events/test_faults", "events/test_memories", "test_released", "test_switches", "test_lifecycle",
@@ -53,8 +53,8 @@ SLOW_PATHS = (
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        variants = getattr(item, "callspec", None)
-        needs_a_server = variants and {"postgres", "resident"} & set(map(str, variants.params.values()))
-        starts_the_cli = {"cli", "cli_json"} & set(item.function.__code__.co_names)
-        if needs_a_server or starts_the_cli or any(part in item.nodeid.partition("::")[0] for part in SLOW_PATHS):
+        variants = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        if {"postgres", "resident"} & set(map(str, variants)) or any(
+            part in item.nodeid.partition("::")[0] for part in SLOW_PATHS
+        ):
             item.add_marker(pytest.mark.slow)
